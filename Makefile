@@ -1,0 +1,87 @@
+# `make` builds build/novac and needs only a C11 compiler. The other goals:
+#
+#   dev asan tsan   build/NAME/novac: with assertions and the NIR verifier, and under sanitizers
+#   demo            run two example programs
+#   test test-full  the tests (FILTER=word picks some), and the matrix of C compilers and sanitizers
+#   lint            formatting, static analysis and type checks
+#   bench           benchmarks (SUITE=name picks one)
+#   install dist    PREFIX and DESTDIR apply; a source archive in build/
+#   clean
+
+CFLAGS ?= -O2
+PREFIX ?= /usr/local
+PYTHON ?= python3
+
+BASE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -Isrc -pthread
+WARNINGS := -Wall -Wextra -Werror
+SOURCES := $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
+EMBEDDED := $(sort $(shell find $(wildcard lib runtime) /dev/null -type f ! -name '.*'))
+
+.PHONY: all dev asan tsan demo test test-full lint bench install dist clean FORCE
+.DELETE_ON_ERROR:
+.SUFFIXES:
+
+all: build/novac
+dev asan tsan: %: build/%/novac
+
+# $(call variant,PROGRAM,OBJECT_FOLDER,FLAGS)
+define variant
+$1: $(SOURCES:%.c=$2/%.o) build/embedded.o build/sources.list
+	$$(CC) $3 -pthread $$(LDFLAGS) -o $$@ $$(filter %.o,$$^) -lm $$(LDLIBS)
+$2/%.o: %.c
+	@mkdir -p $$(@D)
+	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) $3 -MMD -MP -c -o $$@ $$<
+-include $(SOURCES:%.c=$2/%.d)
+endef
+
+$(eval $(call variant,build/novac,build/release,$$(CFLAGS) -DNDEBUG))
+$(eval $(call variant,build/dev/novac,build/dev,-O0 -g $$(WARNINGS)))
+$(eval $(call variant,build/asan/novac,build/asan,-O1 -g -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all))
+$(eval $(call variant,build/tsan/novac,build/tsan,-O1 -g -fsanitize=thread))
+
+# A list is rewritten only when it differs, so that adding or removing a file rebuilds what holds it.
+build/sources.list: LIST = $(SOURCES)
+build/embedded.list: LIST = $(EMBEDDED)
+build/%.list: FORCE
+	@mkdir -p $(@D)
+	@echo $(LIST) | cmp -s - $@ || echo $(LIST) >$@
+
+build/embed: tools/embed.c
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -o $@ $<
+
+build/embedded.c: build/embed build/embedded.list $(EMBEDDED)
+	@build/embed $(EMBEDDED) >$@
+
+build/embedded.o: build/embedded.c src/build/embedded.h
+	$(CC) $(BASE_FLAGS) -c -o $@ $<
+
+demo: build/novac
+	build/novac run examples/wc/wc.nova -- README.md Makefile examples/wc/wc.nova
+	build/novac run examples/json-format/json-format.nova -- examples/json-format/sample.json
+
+test: build/dev/novac
+	@tools/need-packages python3
+	$(PYTHON) tests/run.py --novac $< $(FILTER)
+
+test-full: build/dev/novac build/asan/novac build/tsan/novac
+	@tools/need-packages python3
+	$(PYTHON) tests/run.py --novac $< --full $(FILTER)
+
+lint:
+	@tools/need-packages gcc clang clang-format clang-tidy flake8 mypy
+	tools/lint $(BASE_FLAGS) $(WARNINGS)
+
+bench: build/novac
+	@tools/need-packages python3
+	$(PYTHON) bench/run.py --novac $< $(SUITE)
+
+install: build/novac
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 $< "$(DESTDIR)$(PREFIX)/bin/novac"
+
+dist: build/novac
+	name=$$($< --version | tr ' ' -) && git archive --prefix=$$name/ -o build/$$name.tar.gz HEAD
+
+clean:
+	rm -rf build
