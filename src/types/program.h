@@ -1,0 +1,97 @@
+// One compilation: its options, packages and shared tables, and the state that each thread has to itself.
+#ifndef NOVAC_TYPES_PROGRAM_H
+#define NOVAC_TYPES_PROGRAM_H
+#include "diag/diag.h"
+#include "types/value.h"
+
+typedef struct ImplIndex ImplIndex;
+typedef struct InstanceTable InstanceTable;
+typedef struct Package Package;
+typedef struct TypeTable TypeTable;
+
+// Every target is little-endian and aligns each primitive to its size.
+typedef struct {
+    const char *architecture, *system; // as `@when` names them
+    uint32_t pointer_bits;
+} Target;
+
+enum { DENY_UNSAFE = 1, DENY_GC = 2, DENY_WILD = 4, DENY_DEFER = 8, DENY_ALLOC = 16 };
+
+typedef struct {
+    Target target;
+    bool freestanding, no_float, debug, testing, lint;
+    bool needs_main;    // a hosted executable is being built
+    const char *kernel; // the port's name (`custom` for a path), or NULL
+    VEC(const char *) defines;
+} Options;
+
+typedef struct {
+    Symbol name;
+    Package *package;
+} Dependency;
+
+struct Package {
+    Symbol name;
+    bool is_library, trusted;
+    unsigned denied; // DENY_ bits
+    VEC(File *) files;
+    VEC(Dependency) dependencies;
+    Map scope; // Symbol to Decl
+};
+
+struct File {
+    Package *package;
+    const SourceFile *source;
+    const AstFile *ast;
+    bool unavailable;  // a hosted file of the library in a freestanding build: naming its items is an error
+    Map imports;       // Symbol to Decl
+    VEC(Decl *) decls; // every declaration that `@when` keeps, members and derived impls included, in source order
+};
+
+// How an earlier phase asks for a later one. Results are immutable, and errors in them are already reported.
+typedef struct {
+    // Completes a declaration. Only runs while declarations are resolved, which is serial.
+    void (*resolve)(Worker *worker, Decl *decl);
+    // The NIR of a function, closure, constant or static, checked and elaborated; NULL if it has errors.
+    const Body *(*body)(Worker *worker, const Decl *decl);
+    // The value of a constant or static whose arguments are concrete; NULL if it has errors.
+    const Value *(*value)(Worker *worker, ItemRef item, Span use);
+    void *context;
+} Requests;
+
+struct Program {
+    Options options;
+    Symbols *symbols;
+    Sources *sources;
+    TypeTable *types;
+    ImplIndex *impls;
+    InstanceTable *instances;
+    VEC(Package *) packages; // each after its dependencies
+    Package *library, *root;
+    const Decl *lang[LANG_LIMIT]; // NULL where the profile lacks the item
+    const Decl *main;
+    Requests requests;
+};
+
+struct Worker {
+    Program *program;
+    Diags *diags;
+    Arena *keep;    // lives as long as the program
+    Arena *scratch; // rewound by whoever took the mark; a request runs with another one
+};
+
+TypeTable *type_table_create(Program *program, Arena *arena);
+void type_table_free(TypeTable *table);
+
+// Call before reading anything of a declaration but its kind, name, flags, parent and members.
+static inline const Decl *decl_resolved(Worker *worker, const Decl *decl) {
+    if (atomic_load_explicit(&decl->state, memory_order_acquire) != RESOLVE_DONE)
+        worker->program->requests.resolve(worker, (Decl *)decl);
+    return decl;
+}
+
+static inline bool type_is_lang(const Type *type, LangItem item) {
+    return type->kind == TYPE_ADT && type->decl->lang == item;
+}
+
+#endif
