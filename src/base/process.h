@@ -1,0 +1,26 @@
+// Other programs, started without a shell.
+#ifndef NOVAC_BASE_PROCESS_H
+#define NOVAC_BASE_PROCESS_H
+#include "base/text.h"
+
+typedef struct {
+    int error;  // an `errno` value if the program could not be started, else 0
+    int status; // its exit status, or 128 plus the signal that ended it
+    int signal; // 0 if it exited by itself
+} ProcessResult;
+
+static inline bool process_succeeded(ProcessResult result) { return result.error == 0 && result.status == 0; }
+
+// In each of these `argv` ends in NULL, and `argv[0]` is looked up in PATH unless it has a slash.
+
+// Runs a program on novac's own standard streams and waits. Meanwhile an interrupt or a request to terminate goes
+// to the program and not to novac, which can then clean up. One thread at a time.
+ProcessResult process_run(const char *const *argv);
+
+// Runs a program with no input and appends its standard output and error to `output`. Safe on any thread.
+ProcessResult process_capture(const char *const *argv, Text *output);
+
+// Where PATH finds a program, or NULL.
+const char *process_find(Arena *arena, const char *name);
+
+#endif
