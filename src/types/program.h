@@ -20,6 +20,7 @@ enum { DENY_UNSAFE = 1, DENY_GC = 2, DENY_WILD = 4, DENY_DEFER = 8, DENY_ALLOC =
 typedef struct {
     Target target;
     bool freestanding, no_float, debug, testing, lint;
+    bool check_library; // the library's declarations are validated like a user's
     bool needs_main;    // a hosted executable is being built
     const char *kernel; // the port's name (`custom` for a path), or NULL
     VEC(const char *) defines;
