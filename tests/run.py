@@ -27,7 +27,7 @@ def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument('filters', nargs='*', metavar='FILTER', help='run the tests whose names hold any of these')
     parser.add_argument('--full', action='store_true',
-                        help='add the slow tests and the matrix of C compilers and sanitizers (after `make asan tsan`)')
+                        help='use sanitizers and every C compiler, and add the slow tests (needs `make asan tsan`)')
     parser.add_argument('--novac', type=Path, default=os.environ.get('NOVAC', ROOT / 'build/dev/novac'),
                         help='the compiler to test (default: $NOVAC, else build/dev/novac)')
     parser.add_argument('--list', action='store_true', help='print the names of the tests and run none')
