@@ -15,7 +15,7 @@ PYTHON ?= python3
 BASE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -Isrc -pthread
 WARNINGS := -Wall -Wextra -Werror
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
-EMBEDDED := $(sort $(shell find $(wildcard lib runtime) /dev/null -type f ! -name '.*'))
+EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime),$(shell find $(folder) -type f ! -name '.*')))
 
 .PHONY: all dev asan tsan demo test test-full lint bench install dist clean FORCE
 .DELETE_ON_ERROR:
