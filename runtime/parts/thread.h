@@ -1,0 +1,11 @@
+// Starting and joining threads.
+#ifndef NOVA_THREAD_H
+#define NOVA_THREAD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+void *nv_thread_start(void (*entry)(void *), void *argument); // null when the system has no room for it
+void nv_thread_join(void *thread);
+
+#endif
