@@ -1,0 +1,63 @@
+// The pipeline, as a library: sources in, diagnostics and C out. It does no I/O.
+#ifndef NOVAC_COMPILE_COMPILE_H
+#define NOVAC_COMPILE_COMPILE_H
+#include "base/thread.h"
+#include "cgen/cgen.h"
+
+// One thread's state, kept apart from the next one's cache lines.
+typedef struct {
+    Worker worker;
+    Arena keep, scratch;
+    Diags diags;
+    char padding[64];
+} Seat;
+
+typedef struct {
+    const char *name;
+    uint64_t nanoseconds;
+} PhaseTime;
+
+typedef struct OnDemand OnDemand;
+
+typedef struct {
+    Program program;
+    Symbols symbols;
+    Sources sources;
+    Arena arena;
+    uint32_t jobs;
+    Seat *seats; // one for each job
+    OnDemand *on_demand;
+    InstanceGraph *graph;
+    VEC(PhaseTime) times;
+    Diags diags; // merged and sorted once `compilation_check` returns
+} Compilation;
+
+// Starts with the library's package, which is empty.
+Compilation *compilation_create(const Options *options, uint32_t jobs);
+void compilation_free(Compilation *compilation);
+
+// Add each package after its dependencies; the last is the root.
+Package *compilation_add_package(Compilation *compilation, const char *name);
+void compilation_add_dependency(Compilation *compilation, Package *package, const char *name, Package *dependency);
+// `text` is followed by a zero byte and outlives the compilation. NULL if the sources together are too large.
+File *compilation_add_file(Compilation *compilation, Package *package, const char *path, Str text);
+
+// Everything that decides whether the program is valid. True if it is.
+bool compilation_check(Compilation *compilation);
+
+// The rest need a valid program.
+typedef struct {
+    Str (*runtime_file)(void *context, const char *path); // see `CgenSetup`
+    void *context;
+    CgenSetup setup; // its callbacks are filled in
+} GenerateRequest;
+
+CgenOutput compilation_generate(Compilation *compilation, const GenerateRequest *request);
+// The elaborated NIR of the root package.
+void compilation_dump_nir(Compilation *compilation, Text *out);
+
+typedef void WorkerTask(Worker *worker, void *context, uint32_t index);
+// Runs `task` for each index below `count` in parallel, and rewinds the worker's scratch after each.
+void compilation_run(Compilation *compilation, uint32_t count, WorkerTask *task, void *context);
+
+#endif
