@@ -155,7 +155,8 @@ struct AstPattern {
 // X(name, spelling)
 #define AST_BINARY_OPS(X)                                                                                              \
     X(COALESCE, "?\?")                                                                                                 \
-    X(OR, "||") X(AND, "&&") X(EQUAL, "==") X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=") X(GREATER, ">")        \
+    X(OR, "||")                                                                                                        \
+    X(AND, "&&") X(EQUAL, "==") X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=") X(GREATER, ">")                    \
         X(GREATER_EQUAL, ">=") X(BIT_OR, "|") X(BIT_XOR, "^") X(BIT_AND, "&") X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") \
             X(ADD, "+") X(SUBTRACT, "-") X(MULTIPLY, "*") X(DIVIDE, "/") X(REMAINDER, "%")
 
@@ -398,7 +399,7 @@ struct AstStmt {
             AstExpr *otherwise; // optional: the BLOCK after `else`
         } let;
         struct {
-            AstExpr *target; // a NAME, THIS, MEMBER, TUPLE_FIELD, INDEX, DEREF, CALL, TRY, UNWRAP or ERROR
+            AstExpr *target; // a NAME, THIS, MEMBER, TUPLE_FIELD, INDEX, DEREF or ERROR
             AstExpr *value;
             bool is_compound;
             AstBinaryOp op; // if compound
