@@ -27,14 +27,43 @@ typedef enum {
 typedef enum { ACCESS_PRIVATE, ACCESS_INTERNAL, ACCESS_PUBLIC } Access;
 
 // Decl.flags. Most are the attribute or keyword of the same name.
-#define DECL_FLAGS(X)                                                                                                  \
-    X(UNSAFE)                                                                                                          \
-    X(EXTERN)                                                                                                          \
-    X(VARIADIC) X(DECLARED) X(EXPORT) X(CALLBACK) X(CONSTANT) X(TEST) X(INLINE) X(NOINLINE) X(COLD) X(TRACK_CALLER)    \
-        X(PROPERTY) X(DEREF) X(VIEW) X(INDEX) X(PLACED) X(DROP_BLOCK) X(HAS_RECEIVER) X(HAS_BODY) X(HAS_SAFETY_LINE)   \
-            X(HAS_EFFECTS) X(CONTEXT_ATOMIC) X(CONTEXT_IRQ) X(FORBID_IRQ) X(NONCOPY) X(LINEAR) X(OWNER) X(THREAD_SAFE) \
-                X(REPR) X(OPAQUE) X(MUTABLE) X(PERCPU) X(FALLBACK) X(DERIVED)                                          \
-                    X(BROKEN) /* its declaration has a reported error */
+#define DECL_FLAGS(X)  \
+    X(UNSAFE)          \
+    X(EXTERN)          \
+    X(VARIADIC)        \
+    X(DECLARED)        \
+    X(EXPORT)          \
+    X(CALLBACK)        \
+    X(CONSTANT)        \
+    X(TEST)            \
+    X(INLINE)          \
+    X(NOINLINE)        \
+    X(COLD)            \
+    X(TRACK_CALLER)    \
+    X(PROPERTY)        \
+    X(DEREF)           \
+    X(VIEW)            \
+    X(INDEX)           \
+    X(PLACED)          \
+    X(DROP_BLOCK)      \
+    X(HAS_RECEIVER)    \
+    X(HAS_BODY)        \
+    X(HAS_SAFETY_LINE) \
+    X(HAS_EFFECTS)     \
+    X(CONTEXT_ATOMIC)  \
+    X(CONTEXT_IRQ)     \
+    X(FORBID_IRQ)      \
+    X(NONCOPY)         \
+    X(LINEAR)          \
+    X(OWNER)           \
+    X(THREAD_SAFE)     \
+    X(REPR)            \
+    X(OPAQUE)          \
+    X(MUTABLE)         \
+    X(PERCPU)          \
+    X(FALLBACK)        \
+    X(DERIVED)         \
+    X(BROKEN) /* its declaration has a reported error */
 
 #define AS_DECL_FLAG(name) DECL_##name##_BIT,
 typedef enum { DECL_FLAGS(AS_DECL_FLAG) } DeclFlag;
@@ -48,6 +77,7 @@ struct GenericParam {
     uint32_t index;  // in the arguments of its owner and of everything declared inside that
     uint32_t bounds; // BOUND_BITs, closed under implication
     bool may_dangle;
+    bool held; // a struct or enum holds it by value; known once `adt_complete` is true
     const Decl *owner;
     const Type *type;       // the TYPE_PARAM
     const Type *const_type; // NULL for a type parameter
@@ -93,6 +123,7 @@ typedef struct {
     Symbol name; // NULL for a payload; a closure's field is named for the place that it captures
     Symbol c_name;
     Span span;
+    const AstItem *ast; // of a struct's field, or of a payload's variant
     Annotated type;
     Access access;
     uint32_t align; // 0 unless `@align`
@@ -102,6 +133,7 @@ typedef struct {
 typedef struct {
     Symbol name;
     Span span;
+    const AstItem *ast;
     VEC(Field) fields;
     int64_t value; // the `@repr` value, else the index
 } Variant;
@@ -115,12 +147,24 @@ typedef struct {
     const Type *closure;    // a closure's own type. Its `params` and `result` have no region lists
 } FunctionInfo;
 
+typedef enum { VARIANCE_UNUSED, VARIANCE_CO, VARIANCE_CONTRA, VARIANCE_INVARIANT } Variance;
+
 typedef struct {
     VEC(Variant) variants; // a struct has one
     const Decl *drop, *placed;
-    const Type *tag;      // an enum's `@repr` integer, else the smallest unsigned type that fits
-    uint32_t owner_field; // the pointer of an `@owner`
+    const Type *tag;                     // an enum's `@repr` integer, else the smallest unsigned type that fits
+    uint32_t owner_field;                // the pointer of an `@owner`
+    uint32_t visit;                      // the search for types that contain themselves, while it is inside this one
+    bool is_complete;                    // see `adt_complete`
+    const Decl *send, *share;            // the impls that override the inference
+    Map parts;                           // Symbol to Field or Variant, if there are many
+    _Atomic(const Variance *) variances; // cache for types/properties.h
 } AdtInfo;
+
+typedef struct {
+    const Decl *derived_from; // the struct or enum, whose generic parameters a derived impl shares
+    const AstExpr *request;   // the word in its `@derive`
+} ImplInfo;
 
 typedef enum { RESOLVE_PENDING, RESOLVE_RUNNING, RESOLVE_DONE } ResolveState;
 
@@ -129,6 +173,8 @@ struct Decl {
     Access access;
     LangItem lang;
     _Atomic ResolveState state;
+    uint8_t stage;         // how much of `generics` is resolved
+    uint32_t region_count; // how many regions it names; known from the start
     uint64_t flags;
     uint64_t hash;    // of its package, path and place among its siblings, so the same in every run
     Symbol name;      // NULL for an impl, a closure or an unnamed constant
@@ -146,6 +192,7 @@ struct Decl {
     union {
         FunctionInfo function;
         AdtInfo adt;
+        ImplInfo impl;
     };
     struct {
         Symbol name; // the symbol of an export or extern, or the `@ctype` of an imported struct
@@ -161,6 +208,8 @@ typedef struct {
     const Decl *decl;
     TypeList args;
 } ItemRef;
+
+static inline bool decl_is_adt(const Decl *decl) { return decl->kind == DECL_STRUCT || decl->kind == DECL_ENUM; }
 
 const char *decl_name(Arena *arena, const Decl *decl); // for messages: `Vector.push`, `a closure in main`
 

@@ -4,6 +4,7 @@
 #include "diag/diag.h"
 #include "types/value.h"
 
+typedef struct Declarations Declarations;
 typedef struct ImplIndex ImplIndex;
 typedef struct InstanceTable InstanceTable;
 typedef struct Package Package;
@@ -34,6 +35,7 @@ typedef struct {
 struct Package {
     Symbol name;
     bool is_library, trusted;
+    bool incomplete; // a syntax error may have hidden some of its items
     unsigned denied; // DENY_ bits
     VEC(File *) files;
     VEC(Dependency) dependencies;
@@ -44,8 +46,11 @@ struct File {
     Package *package;
     const SourceFile *source;
     const AstFile *ast;
-    bool unavailable;  // a hosted file of the library in a freestanding build: naming its items is an error
-    Map imports;       // Symbol to Decl
+    bool unavailable;              // a hosted file of the library in a freestanding build: naming its items is an error
+    bool is_kernel;                // a file of the kernel library, whose names win over the hosted library's
+    const File *origin;            // for the generated text of derived impls, the file that asked for them
+    VEC(const Package *) imported; // whole packages
+    Map imports;                   // Symbol to Decl
     VEC(Decl *) decls; // every declaration that `@when` keeps, members and derived impls included, in source order
 };
 
@@ -66,6 +71,7 @@ struct Program {
     Sources *sources;
     TypeTable *types;
     ImplIndex *impls;
+    Declarations *declarations; // the checker's own tables
     InstanceTable *instances;
     VEC(Package *) packages; // each after its dependencies
     Package *library, *root;
@@ -90,6 +96,10 @@ static inline const Decl *decl_resolved(Worker *worker, const Decl *decl) {
         worker->program->requests.resolve(worker, (Decl *)decl);
     return decl;
 }
+
+// Resolves a struct or enum and all that it holds by value. False, after reporting the cycle, when a constant in its
+// own definition is asking.
+bool adt_complete(Worker *worker, const Decl *adt);
 
 static inline bool type_is_lang(const Type *type, LangItem item) {
     return type->kind == TYPE_ADT && type->decl->lang == item;

@@ -23,11 +23,23 @@ typedef struct {
     uint32_t len;
 } TypeList;
 
-#define PRIMITIVE_TYPES(X)                                                                                            \
-    X(VOID, "void")                                                                                                   \
-    X(NEVER, "never")                                                                                                 \
-    X(BOOL, "bool") X(I8, "i8") X(I16, "i16") X(I32, "i32") X(I64, "i64") X(ISIZE, "isize") X(U8, "u8") X(U16, "u16") \
-        X(U32, "u32") X(U64, "u64") X(USIZE, "usize") X(F32, "f32") X(F64, "f64") X(C_CHAR, "CChar")
+#define PRIMITIVE_TYPES(X) \
+    X(VOID, "void")        \
+    X(NEVER, "never")      \
+    X(BOOL, "bool")        \
+    X(I8, "i8")            \
+    X(I16, "i16")          \
+    X(I32, "i32")          \
+    X(I64, "i64")          \
+    X(ISIZE, "isize")      \
+    X(U8, "u8")            \
+    X(U16, "u16")          \
+    X(U32, "u32")          \
+    X(U64, "u64")          \
+    X(USIZE, "usize")      \
+    X(F32, "f32")          \
+    X(F64, "f64")          \
+    X(C_CHAR, "CChar")
 
 // The comments give `args`, then the region slots that come before those of the `args`.
 #define AS_TYPE_KIND(name, text) TYPE_##name,
@@ -99,6 +111,7 @@ struct Type {
 
 // A region of the enclosing declaration; see `Generics`.
 typedef uint32_t Region;
+#define REGION_SLOT_LIMIT 0xfff0u // no written type has more slots
 #define REGION_STATIC 0u
 #define REGION_INFERRED UINT32_MAX // omitted in an annotation inside a body
 
@@ -119,16 +132,29 @@ const Type *type_tuple(Program *program, TypeList fields); // with no fields too
 const Type *type_adt(Program *program, const Decl *decl, TypeList args);
 const Type *type_optional(Program *program, const Type *payload);
 const Type *type_result(Program *program, const Type *payload, const Type *error);
-// With NULL `binders` every slot is free.
+// With NULL `binders` every slot is free. BINDER_RESULT becomes the parameters' binder if they have just one slot.
 const Type *type_fn(Program *program, TypeList params_and_result, const Binder *binders, unsigned flags,
                     Effects effects);
 const Type *type_dyn(Program *program, const Decl *interface, TypeList args, unsigned flags);
 const Type *type_closure(Program *program, const Decl *decl, TypeList args, unsigned flags);
 const Type *type_value(Program *program, uint64_t value);
+const Type *type_param(Program *program, const GenericParam *param);
 
 // Replaces each parameter by `args.at[param->index]`; a NULL argument gives TYPE_UNKNOWN.
 const Type *type_substitute(Program *program, const Type *type, TypeList args);
 TypeList type_list_substitute(Program *program, Arena *arena, TypeList list, TypeList args);
+
+// Where a slot of a substituted type came from: slot `slot` of the original, or of the argument for `param`.
+typedef struct {
+    uint32_t param, slot;
+} SlotOrigin;
+#define ORIGIN_OWN UINT32_MAX // as `param`
+
+// An origin for each slot of `type_substitute(type, args)`.
+const SlotOrigin *type_slot_origins(Arena *arena, const Type *type, TypeList args);
+uint32_t type_own_slots(const Type *type);    // the slots that precede those of its `args`
+uint32_t type_binder_count(const Type *type); // of a TYPE_FN
+bool type_mentions(const Type *type, const GenericParam *param);
 
 // Structs, enums, tuples and closures. `variant` is 0 except for an enum; field types come substituted.
 uint32_t type_variant_count(Worker *worker, const Type *type);
@@ -138,6 +164,7 @@ const Type *type_owned(Worker *worker, const Type *type); // what an `@owner` po
 
 uint32_t type_bit_width(const Program *program, const Type *type); // of a concrete integer or float
 const char *type_name(Arena *arena, const Type *type);             // as the user would write it
+const char *bound_name(Arena *arena, const Type *bound);           // a TYPE_DYN, without the `dyn`
 
 static inline bool type_is_integer(const Type *type) { return type->kind >= TYPE_I8 && type->kind <= TYPE_USIZE; }
 static inline bool type_is_signed(const Type *type) { return type->kind >= TYPE_I8 && type->kind <= TYPE_ISIZE; }
