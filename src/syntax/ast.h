@@ -153,12 +153,26 @@ struct AstPattern {
 // Expressions.
 
 // X(name, spelling)
-#define AST_BINARY_OPS(X)                                                                                              \
-    X(COALESCE, "?\?")                                                                                                 \
-    X(OR, "||")                                                                                                        \
-    X(AND, "&&") X(EQUAL, "==") X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=") X(GREATER, ">")                    \
-        X(GREATER_EQUAL, ">=") X(BIT_OR, "|") X(BIT_XOR, "^") X(BIT_AND, "&") X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") \
-            X(ADD, "+") X(SUBTRACT, "-") X(MULTIPLY, "*") X(DIVIDE, "/") X(REMAINDER, "%")
+#define AST_BINARY_OPS(X)  \
+    X(COALESCE, "?\?")     \
+    X(OR, "||")            \
+    X(AND, "&&")           \
+    X(EQUAL, "==")         \
+    X(NOT_EQUAL, "!=")     \
+    X(LESS, "<")           \
+    X(LESS_EQUAL, "<=")    \
+    X(GREATER, ">")        \
+    X(GREATER_EQUAL, ">=") \
+    X(BIT_OR, "|")         \
+    X(BIT_XOR, "^")        \
+    X(BIT_AND, "&")        \
+    X(SHIFT_LEFT, "<<")    \
+    X(SHIFT_RIGHT, ">>")   \
+    X(ADD, "+")            \
+    X(SUBTRACT, "-")       \
+    X(MULTIPLY, "*")       \
+    X(DIVIDE, "/")         \
+    X(REMAINDER, "%")
 
 #define AST_AS_BINARY_OP(name, spelling) AST_OP_##name,
 typedef enum { AST_BINARY_OPS(AST_AS_BINARY_OP) } AstBinaryOp;

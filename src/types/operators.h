@@ -6,12 +6,23 @@ typedef enum { UNARY_NEGATE, UNARY_NOT, UNARY_COMPLEMENT } UnaryOp;
 
 // On numbers. Comparisons also take `bool` and raw pointers, and equality also C function pointers, enums without
 // payloads and StringViews. Both operands have one type, except that a shift's amount is any integer.
-#define BINARY_OPS(X)                                                                                          \
-    X(ADD, "+")                                                                                                \
-    X(SUBTRACT, "-")                                                                                           \
-    X(MULTIPLY, "*") X(DIVIDE, "/") X(REMAINDER, "%") X(SHIFT_LEFT, "<<") X(SHIFT_RIGHT, ">>") X(BIT_AND, "&") \
-        X(BIT_OR, "|") X(BIT_XOR, "^") X(EQUAL, "==") X(NOT_EQUAL, "!=") X(LESS, "<") X(LESS_EQUAL, "<=")      \
-            X(GREATER, ">") X(GREATER_EQUAL, ">=")
+#define BINARY_OPS(X)    \
+    X(ADD, "+")          \
+    X(SUBTRACT, "-")     \
+    X(MULTIPLY, "*")     \
+    X(DIVIDE, "/")       \
+    X(REMAINDER, "%")    \
+    X(SHIFT_LEFT, "<<")  \
+    X(SHIFT_RIGHT, ">>") \
+    X(BIT_AND, "&")      \
+    X(BIT_OR, "|")       \
+    X(BIT_XOR, "^")      \
+    X(EQUAL, "==")       \
+    X(NOT_EQUAL, "!=")   \
+    X(LESS, "<")         \
+    X(LESS_EQUAL, "<=")  \
+    X(GREATER, ">")      \
+    X(GREATER_EQUAL, ">=")
 
 #define AS_BINARY_OP(name, text) BINARY_##name,
 typedef enum { BINARY_OPS(AS_BINARY_OP) } BinaryOp;

@@ -1,0 +1,48 @@
+// The instance graph: every instance that the users' code reaches, and where each one reaches another.
+#ifndef NOVAC_INSTANCE_GRAPH_H
+#define NOVAC_INSTANCE_GRAPH_H
+#include "instance/instance.h"
+
+enum { INSTANTIATION_LIMIT = 64 };
+
+typedef struct Node Node;
+
+typedef enum {
+    SITE_CALL,       // a call or a destruction; with no callee, through a function pointer that has `effects`
+    SITE_CONVERSION, // the callee becomes a value whose type allows only `effects`
+    SITE_MENTION,    // a constant, a static or a table
+} SiteKind;
+
+typedef struct {
+    Node *callee;
+    uint32_t inst;
+    Span span;
+    PlaceId guard; // a place that may own a guard meanwhile, or 0
+    uint8_t kind;  // a SiteKind
+    uint8_t op;    // of the instruction
+    Effects effects;
+    bool no_alloc;
+} Site;
+
+struct Node {
+    const Instance *instance;
+    const Body *body; // the template; NULL if it has none, and for glue under which no guard is held
+    VEC(Site) sites;
+    const Node *origin; // the first to reach it, at `origin_span`; NULL for a root
+    Span origin_span;
+    uint32_t index;
+    uint32_t type_depth, growth; // the deepest type argument on the way here, and how often that grew
+};
+
+struct InstanceGraph {
+    VEC(Node *) nodes; // in an order that depends only on the source
+    Map node_of;       // by Instance
+};
+
+bool node_is_user_code(const Node *node);
+// The nearest place in a user's code that leads to `span` in `node`.
+Span node_user_span(const Node *node, Span span);
+// Labels the place that chose the type arguments of a user's generic function.
+void node_label_origin(Worker *worker, Diag *diag, const Node *node);
+
+#endif
