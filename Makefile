@@ -3,6 +3,7 @@
 #   dev asan tsan   build/NAME/novac: with assertions and the NIR verifier, and under sanitizers
 #   demo            run two example programs
 #   test test-full  the tests (FILTER=word picks some), and the matrix of C compilers and sanitizers
+#   test-kernel     boot the kernel examples under QEMU
 #   lint            formatting, static analysis and type checks
 #   bench           benchmarks (SUITE=name picks one)
 #   install dist    PREFIX and DESTDIR apply; a source archive in build/
@@ -17,7 +18,7 @@ WARNINGS := -Wall -Wextra -Werror
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
 EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime),$(shell find $(folder) -type f ! -name '.*')))
 
-.PHONY: all dev asan tsan demo test test-full lint bench install dist clean FORCE
+.PHONY: all dev asan tsan demo test test-full test-kernel lint bench install dist clean FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -67,6 +68,10 @@ test: build/dev/novac
 test-full: build/dev/novac build/asan/novac build/tsan/novac
 	@tools/need-packages python3
 	$(PYTHON) tests/run.py --novac $< --full $(FILTER)
+
+test-kernel: build/dev/novac
+	@tools/need-packages python3
+	$(PYTHON) tests/run.py --novac $< --full test_kernel_boot
 
 lint:
 	@tools/need-packages gcc clang clang-format clang-tidy flake8 mypy

@@ -129,10 +129,6 @@ int directory_create_temporary(Arena *arena, const char *parent, const char **pa
     return mkdtemp(name) ? 0 : errno;
 }
 
-static int compare_strings(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 int directory_list(Arena *arena, const char *path, StringVec *names) {
     DIR *directory = opendir(path);
     if (!directory) return errno;
@@ -141,7 +137,7 @@ int directory_list(Arena *arena, const char *path, StringVec *names) {
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
             VEC_PUSH(arena, names, str_copy(arena, str_from(entry->d_name)).at);
     closedir(directory);
-    if (names->len > first) qsort(names->at + first, names->len - first, sizeof *names->at, compare_strings);
+    if (names->len > first) strings_sort((StringVec){.at = names->at + first, .len = names->len - first});
     return 0;
 }
 

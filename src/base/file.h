@@ -3,10 +3,7 @@
 // A function that returns `int` gives 0 or an `errno` value, for `strerror` to word.
 #ifndef NOVAC_BASE_FILE_H
 #define NOVAC_BASE_FILE_H
-#include "base/str.h"
-#include "base/vec.h"
-
-typedef VEC(const char *) StringVec;
+#include "base/strings.h"
 
 typedef enum { FILE_MISSING, FILE_REGULAR, FILE_DIRECTORY, FILE_OTHER } FileKind;
 

@@ -78,3 +78,8 @@ const char *process_find(Arena *arena, const char *name) {
     }
     return NULL;
 }
+
+bool process_has_terminal(void) {
+    const char *terminal = getenv("TERM");
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}

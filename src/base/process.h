@@ -23,4 +23,7 @@ ProcessResult process_capture(const char *const *argv, Text *output);
 // Where PATH finds a program, or NULL.
 const char *process_find(Arena *arena, const char *name);
 
+// Whether colour and a progress line can be shown on standard error.
+bool process_has_terminal(void);
+
 #endif

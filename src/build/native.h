@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "build/cache.h"
+#include "build/log.h"
 #include "cgen/cgen.h"
 
 // C sources and headers, and the flags that they and the generated C need.
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct {
     const char *cc;     // the words of `--cc`; NULL for $CC, else `cc` with TinyCC for debug builds
     const char *target; // NULL for this machine
-    bool is_release, has_debug_info, is_freestanding;
+    bool is_release, has_debug_info, is_freestanding, no_float;
     bool is_object;      // one relocatable object, and not an executable
     bool shows_progress; // standard error is a terminal
     bool is_verbose;     // log each command that runs

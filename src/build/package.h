@@ -21,7 +21,7 @@ typedef struct {
     GitRefKind ref_kind;
     const char *ref;
     const Manifest *manifest;
-} Dependency;
+} Requirement;
 
 // Paths are ready to open: they begin with `folder`.
 struct Manifest {
@@ -34,7 +34,7 @@ struct Manifest {
     StringVec source_roots; // files and folders
     StringVec source_files; // the .nova files in them
     CInputs c;
-    VEC(Dependency) dependencies;
+    VEC(Requirement) dependencies;
     uint32_t index; // in Workspace.packages
 };
 

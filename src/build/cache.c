@@ -1,0 +1,119 @@
+// Entries are spread over sixteen shelves. Each shelf keeps to its share of the bound, so trimming lists only one.
+#include "build/cache.h"
+#include "base/file.h"
+
+enum { SHELF_COUNT = 16, DEFAULT_MEGABYTES = 2048, TRIMS_PER_FILL = 16 };
+
+static const char *variable(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+Cache cache_open(Arena *arena) {
+    const char *folder = variable("NOVAC_CACHE"), *megabytes = variable("NOVAC_CACHE_MB");
+    if (!folder && variable("XDG_CACHE_HOME")) folder = path_join(arena, variable("XDG_CACHE_HOME"), "novac");
+    if (!folder && variable("HOME")) folder = path_join(arena, variable("HOME"), ".cache/novac");
+    uint64_t limit = megabytes ? strtoull(megabytes, NULL, 10) : 0;
+    return (Cache){folder, (limit && limit < UINT32_MAX ? limit : DEFAULT_MEGABYTES) << 20};
+}
+
+static const char *entry_path(const Cache *cache, Arena *arena, Digest key) {
+    const char *name = digest_hex(arena, key);
+    return arena_printf(arena, "%s/entries/%c/%s", cache->folder, name[0], name);
+}
+
+static Digest checksum(Digest key, Str entry) {
+    digest_add(&key, entry);
+    return key;
+}
+
+bool cache_get(const Cache *cache, Arena *arena, Digest key, Str *entry) {
+    if (!cache->folder) return false;
+    const char *path = entry_path(cache, arena, key);
+    if (file_read(arena, path, cache->size_limit, entry) != 0) return false;
+    Digest stored = entry_read_digest(entry);
+    if (!digest_equal(stored, checksum(key, *entry))) return false;
+    file_touch(path);
+    return true;
+}
+
+typedef struct {
+    const char *path;
+    FileInfo info;
+} ShelvedEntry;
+
+static int compare_newest_first(const void *a, const void *b) {
+    int64_t first = ((const ShelvedEntry *)a)->info.modified_ns, second = ((const ShelvedEntry *)b)->info.modified_ns;
+    return (first < second) - (first > second);
+}
+
+static void trim_shelf(Arena *arena, const char *shelf, uint64_t room) {
+    StringVec names = {0};
+    directory_list(arena, shelf, &names);
+    ShelvedEntry *entries = ARENA_ARRAY(arena, ShelvedEntry, names.len);
+    for (uint32_t i = 0; i < names.len; i++) {
+        entries[i].path = path_join(arena, shelf, names.at[i]);
+        entries[i].info = file_info(entries[i].path);
+    }
+    qsort(entries, names.len, sizeof *entries, compare_newest_first);
+    uint64_t used = 0;
+    for (uint32_t i = 0; i < names.len; i++)
+        if ((used += entries[i].info.size) > room) directory_remove(entries[i].path);
+}
+
+void cache_put(const Cache *cache, Digest key, Str entry) {
+    uint64_t room = cache->size_limit / SHELF_COUNT;
+    if (!cache->folder || entry.len > room) return;
+    Arena arena = {0};
+    Text stored = {0};
+    entry_write_digest(&stored, checksum(key, entry));
+    text_append(&stored, entry);
+    const char *path = entry_path(cache, &arena, key), *shelf = path_directory(&arena, path);
+    if (file_write(path, text_str(&stored)) != 0 && directory_create(shelf) == 0) file_write(path, text_str(&stored));
+    // The key is as good as a random number: an entry trims with a chance in proportion to its size.
+    if (key.low % (room / TRIMS_PER_FILL) <= stored.len) trim_shelf(&arena, shelf, room - room / 4);
+    text_free(&stored);
+    arena_free(&arena);
+}
+
+void entry_write_u64(Text *entry, uint64_t value) {
+    for (; value >= 0x80; value >>= 7) text_char(entry, (char)(value | 0x80));
+    text_char(entry, (char)value);
+}
+
+void entry_write_str(Text *entry, Str str) {
+    entry_write_u64(entry, str.len);
+    text_append(entry, str);
+    text_char(entry, '\0');
+}
+
+void entry_write_digest(Text *entry, Digest digest) { text_append(entry, (Str){(const char *)&digest, sizeof digest}); }
+
+static Str take(Str *entry, size_t size) {
+    Str taken = size <= entry->len ? str_slice(*entry, 0, size) : STR("");
+    *entry = str_slice(*entry, size <= entry->len ? size : entry->len, entry->len);
+    return taken;
+}
+
+uint64_t entry_read_u64(Str *entry) {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64 && entry->len; shift += 7) {
+        unsigned char byte = (unsigned char)take(entry, 1).at[0];
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) break;
+    }
+    return value;
+}
+
+Str entry_read_str(Str *entry) {
+    Str str = take(entry, entry_read_u64(entry));
+    take(entry, 1);
+    return str;
+}
+
+Digest entry_read_digest(Str *entry) {
+    Digest digest = {0};
+    Str bytes = take(entry, sizeof digest);
+    memcpy(&digest, bytes.at, bytes.len);
+    return digest;
+}

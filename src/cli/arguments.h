@@ -1,0 +1,52 @@
+// The command line, parsed.
+#ifndef NOVAC_CLI_ARGUMENTS_H
+#define NOVAC_CLI_ARGUMENTS_H
+#include "build/native.h"
+
+#define NOVAC_VERSION "0.7.0"
+
+enum { STATUS_OK, STATUS_ERRORS, STATUS_MISUSE };
+
+// Each option belongs to one group, and a command takes some of the groups.
+typedef enum {
+    GROUP_PROGRAM = 1 << 0, // what is checked
+    GROUP_NATIVE = 1 << 1,  // how it is compiled
+    GROUP_OUTPUT = 1 << 2,
+    GROUP_BUILD = 1 << 3,
+    GROUP_RUN = 1 << 4,
+    GROUP_TEST = 1 << 5,
+} OptionGroup;
+
+// An option with a list of choices holds the position of the one given, from 1.
+enum { EMIT_DEFAULT, EMIT_EXE, EMIT_C, EMIT_OBJ };
+enum { PROFILE_DEFAULT, PROFILE_HOSTED, PROFILE_FREESTANDING };
+enum { FORMAT_DEFAULT, FORMAT_TEXT, FORMAT_JSON };
+
+typedef struct Command Command;
+
+typedef struct {
+    const Command *command;
+    StringVec operands;
+    StringVec program_arguments; // after `--`
+    StringVec defines;
+    CInputs c;
+    const char *output, *cc, *target, *kernel, *exports_header, *program_name, *depfile, *filter;
+    uint32_t emit, profile, diagnostics_format, denied, jobs;
+    bool debug, release, debug_info, split, no_float, trusted, lint, check_library;
+    bool timings, dump_nir, verbose, no_cache, help;
+} Arguments;
+
+struct Command {
+    const char *name, *operands, *summary;
+    unsigned groups;
+    int (*run)(Arena *arena, const Arguments *arguments, Text *log); // gives the exit status
+};
+
+// Reads the words after the command's name.
+bool arguments_parse(Arena *arena, const Command *command, StringVec words, Arguments *arguments, Text *log);
+// A line of help for each option of the groups.
+void arguments_describe(Text *out, unsigned groups);
+// "; did you mean `…`?", or nothing.
+const char *suggestion_hint(Arena *arena, const Suggestion *suggestion);
+
+#endif

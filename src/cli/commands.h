@@ -1,0 +1,14 @@
+// The commands. Each gives an exit status, and leaves in `log` what should be printed on standard error.
+#ifndef NOVAC_CLI_COMMANDS_H
+#define NOVAC_CLI_COMMANDS_H
+#include "cli/arguments.h"
+
+int command_check(Arena *arena, const Arguments *arguments, Text *log);
+int command_build(Arena *arena, const Arguments *arguments, Text *log);
+int command_run(Arena *arena, const Arguments *arguments, Text *log);
+int command_test(Arena *arena, const Arguments *arguments, Text *log);
+
+// Writes to standard output and frees the text.
+void print_text(Text *text);
+
+#endif

@@ -1,0 +1,91 @@
+// `check`, `build`, `run` and `test`.
+#include "base/clock.h"
+#include "build/depfile.h"
+#include "build/output.h"
+#include "cli/session.h"
+
+static const char *output_path(const Session *session) {
+    if (session->arguments->output) return session->arguments->output;
+    const char *suffix = session->emit == EMIT_OBJ ? ".o" : session->emit == EMIT_C ? "-c" : "";
+    return arena_printf(session->arena, "%s%s", session->name, suffix);
+}
+
+static bool write_depfile(Session *session, const char *target) {
+    Text rule = {0};
+    strings_sort_unique(&session->inputs);
+    depfile_render(&rule, target, session->inputs);
+    return output_write_file(session->arguments->depfile, text_finish(&rule, session->arena), session->log);
+}
+
+// An object file is no use without the declarations of its exports.
+static bool write_exports_header(Session *session, CFiles files, const char *object) {
+    const char *name = session->arguments->exports_header;
+    for (uint32_t i = 0; name && i < files.len; i++)
+        if (strcmp(files.at[i].path, name) == 0)
+            return output_write_c(path_directory(session->arena, object), (CFiles){&files.at[i], 1}, session->log);
+    return true;
+}
+
+static int build(Session *session, CFiles files) {
+    const char *output = output_path(session);
+    for (uint32_t i = 0; i < session->inputs.len; i++)
+        if (file_is_same(output, session->inputs.at[i]))
+            return log_error(session->log, "the output `%s` would replace an input", output), STATUS_MISUSE;
+    uint64_t start = clock_now_ns();
+    bool is_built = session->emit == EMIT_C
+                        ? output_write_c(output, files, session->log)
+                        : native_build(session->arena, &session->native, files, output, &session->inputs, session->log);
+    session_time(session, session->emit == EMIT_C ? "write" : "cc", start);
+    if (is_built && session->emit == EMIT_OBJ) is_built = write_exports_header(session, files, output);
+    if (is_built && session->arguments->depfile)
+        is_built = write_depfile(session, session->emit == EMIT_C ? path_join(session->arena, output, files.at[0].path)
+                                                                  : output);
+    return is_built ? STATUS_OK : STATUS_ERRORS;
+}
+
+static int run(Session *session, CFiles files) {
+    ProcessResult result;
+    bool has_run = native_run(session->arena, &session->native, files, session->name,
+                              session->arguments->program_arguments, &result, session->log);
+    return has_run ? result.status : STATUS_ERRORS;
+}
+
+static int reach_goal(Session *session) {
+    CFiles files = {0};
+    bool is_valid = session_check(session) && (session->goal == GOAL_CHECK || session_generate(session, &files));
+    session_report(session);
+    if (!is_valid) return STATUS_ERRORS;
+    if (session->goal == GOAL_CHECK) return STATUS_OK;
+    return session->goal == GOAL_BUILD ? build(session, files) : run(session, files);
+}
+
+static int compile(Arena *arena, const Arguments *arguments, Goal goal, Text *log) {
+    Session session = {.arena = arena, .arguments = arguments, .log = log, .goal = goal};
+    int status = session_open(&session);
+    if (status == STATUS_OK) status = reach_goal(&session);
+    session_close(&session);
+    return status;
+}
+
+int command_check(Arena *arena, const Arguments *arguments, Text *log) {
+    return compile(arena, arguments, GOAL_CHECK, log);
+}
+int command_build(Arena *arena, const Arguments *arguments, Text *log) {
+    return compile(arena, arguments, GOAL_BUILD, log);
+}
+int command_run(Arena *arena, const Arguments *arguments, Text *log) {
+    return compile(arena, arguments, GOAL_RUN, log);
+}
+
+// The test program takes its filters as arguments. An operand is a filter if no path is spelt like it.
+int command_test(Arena *arena, const Arguments *arguments, Text *log) {
+    Arguments sorted = *arguments;
+    sorted.operands = (StringVec){0};
+    for (uint32_t i = 0; i < arguments->operands.len; i++) {
+        const char *word = arguments->operands.at[i];
+        bool is_path = strpbrk(word, "./") != NULL;
+        VEC_PUSH(arena, is_path ? &sorted.operands : &sorted.program_arguments, word);
+    }
+    if (arguments->filter) VEC_PUSH(arena, &sorted.program_arguments, arguments->filter);
+    return compile(arena, &sorted, GOAL_TEST, log);
+}

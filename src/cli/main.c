@@ -1,0 +1,87 @@
+// Picks the command and runs it.
+#include "cli/commands.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum { COMPILING = GROUP_PROGRAM | GROUP_NATIVE };
+
+static const Command commands[] = {
+    {"check", "[FILE...]", "report errors without compiling", COMPILING, command_check},
+    {"build", "[FILE...]", "make an executable, an object file or C", COMPILING | GROUP_OUTPUT | GROUP_BUILD,
+     command_build},
+    {"run", "[FILE...] [-- ARGUMENT...]", "build a program and run it", COMPILING | GROUP_RUN, command_run},
+    {"test", "[FILE...] [FILTER]", "run the `@test` functions", COMPILING | GROUP_RUN | GROUP_TEST, command_test},
+};
+
+void print_text(Text *text) {
+    if (text->len) fwrite(text->at, 1, text->len, stdout);
+    text_free(text);
+}
+
+static void describe_all(Text *out) {
+    text_puts(out, "novac, the compiler for Nova\n\nusage: novac COMMAND [OPTION...] [FILE...]\n\n"
+                   "The files are .nova and .c. Without any, the nearest nova.toml says what to build.\n\ncommands:\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        text_printf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    text_puts(out, "\noptions of `build`:\n");
+    arguments_describe(out, COMPILING | GROUP_OUTPUT | GROUP_BUILD);
+    text_puts(out,
+              "\n`novac COMMAND --help` lists the options of one command, and `novac --version` gives the version.\n");
+}
+
+static int print_help(const Command *command) {
+    Text out = {0};
+    if (command) {
+        text_printf(&out, "novac %s: %s\n\nusage: novac %s %s%s\n%s", command->name, command->summary, command->name,
+                    command->groups ? "[OPTION...] " : "", command->operands, command->groups ? "\noptions:\n" : "");
+        arguments_describe(&out, command->groups);
+    } else {
+        describe_all(&out);
+    }
+    print_text(&out);
+    return STATUS_OK;
+}
+
+static const Command *find_command(Arena *arena, const char *name, Text *log) {
+    Suggestion suggestion = {.wanted = str_from(name)};
+    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++) {
+        if (strcmp(command->name, name) == 0) return command;
+        suggestion_offer(&suggestion, str_from(command->name));
+    }
+    if (str_ends_with(suggestion.wanted, STR(".nova")))
+        suggestion.best = str_from(arena_printf(arena, "novac run %s", name));
+    log_error(log, "unknown command `%s`%s", name,
+              suggestion.best.at ? suggestion_hint(arena, &suggestion) : "; see `novac --help`");
+    return NULL;
+}
+
+static int dispatch(Arena *arena, StringVec words, Text *log) {
+    if (!words.len) return describe_all(log), STATUS_MISUSE;
+    Str first = str_from(words.at[0]);
+    StringVec rest = {.at = words.at + 1, .len = words.len - 1};
+    if (str_is(first, "--version") || str_is(first, "-V")) return puts("novac " NOVAC_VERSION), STATUS_OK;
+    bool wants_help = str_is(first, "--help") || str_is(first, "-h") || str_is(first, "help");
+    if (wants_help && !rest.len) return print_help(NULL);
+    const Command *command = find_command(arena, words.at[wants_help], log);
+    if (command && wants_help) return print_help(command);
+    Arguments arguments;
+    if (!command || !arguments_parse(arena, command, rest, &arguments, log)) return STATUS_MISUSE;
+    return arguments.help ? print_help(command) : command->run(arena, &arguments, log);
+}
+
+int main(int argc, char **argv) {
+    Arena arena = {0};
+    Text log = {0};
+    StringVec words = {0};
+    for (int i = 1; i < argc; i++) VEC_PUSH(&arena, &words, argv[i]);
+    int status = dispatch(&arena, words, &log);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        log_error(&log, "cannot write to standard output: %s", strerror(errno));
+        status = STATUS_ERRORS;
+    }
+    log_flush(&log);
+    text_free(&log);
+    arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,35 @@
+// One program, from the command line to a checked compilation and its C.
+#ifndef NOVAC_CLI_SESSION_H
+#define NOVAC_CLI_SESSION_H
+#include "cli/commands.h"
+#include "compile/compile.h"
+
+typedef enum { GOAL_CHECK, GOAL_BUILD, GOAL_RUN, GOAL_TEST } Goal;
+
+typedef struct {
+    Arena *arena;
+    const Arguments *arguments;
+    Text *log;
+    Goal goal;
+    // Filled in by `session_open`.
+    Compilation *compilation;
+    const char *name; // of the program
+    uint32_t emit;
+    NativeOptions native;
+    Str port;         // the text of the kernel's port
+    StringVec inputs; // the files that were read
+} Session;
+
+// Reads the sources. Gives an exit status; call `session_close` whatever it is.
+int session_open(Session *session);
+// Checks the program. True if it is valid.
+bool session_check(Session *session);
+// False if generating found errors.
+bool session_generate(Session *session, CFiles *files);
+// Prints the diagnostics. Call it once, when no more can come.
+void session_report(Session *session);
+// Notes the time since `start` for `--timings`.
+void session_time(Session *session, const char *phase, uint64_t start);
+void session_close(Session *session);
+
+#endif
