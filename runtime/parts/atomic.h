@@ -1,0 +1,72 @@
+// Atomic operations on 1, 2, 4 or 8 bytes. Once inlined, the size and the order are constants, and each
+// function is the one instruction or loop that the target has for it.
+#ifndef NOVA_ATOMIC_H
+#define NOVA_ATOMIC_H
+
+#include "nova/rt.h"
+
+#define NV_ATOMIC static inline __attribute__((always_inline, unused))
+
+// Runs `STEP(type, operation)` with the unsigned type of `size` bytes.
+#define NV_ATOMIC_BY_SIZE(STEP, operation) \
+    if (size == 1) {                       \
+        STEP(uint8_t, operation);          \
+    } else if (size == 2) {                \
+        STEP(uint16_t, operation);         \
+    } else if (size == 4) {                \
+        STEP(uint32_t, operation);         \
+    } else {                               \
+        STEP(nv_atomic_u64, operation);    \
+    }
+
+typedef uint64_t nv_atomic_u64 __attribute__((aligned(8)));
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define NV_ATOMIC_LOAD(T, operation) return operation((T *)at, order)
+#define NV_ATOMIC_STORE(T, operation) operation((T *)at, (T)value, order)
+#define NV_ATOMIC_UPDATE(T, operation) return operation((T *)at, (T)value, order)
+#define NV_ATOMIC_REPLACE(T, operation)                          \
+    T seen = (T)expected;                                        \
+    (void)operation((T *)at, &seen, (T)value, 0, order, failed); \
+    return seen
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define NV_ATOMIC_DEFINE_UPDATE(name, operation)                                    \
+    NV_ATOMIC uint64_t name(void *at, size_t size, uint64_t value, int32_t order) { \
+        NV_ATOMIC_BY_SIZE(NV_ATOMIC_UPDATE, operation)                              \
+    }
+
+NV_ATOMIC_DEFINE_UPDATE(nv_atomic_swap, __atomic_exchange_n)
+NV_ATOMIC_DEFINE_UPDATE(nv_atomic_add, __atomic_fetch_add)
+NV_ATOMIC_DEFINE_UPDATE(nv_atomic_sub, __atomic_fetch_sub)
+NV_ATOMIC_DEFINE_UPDATE(nv_atomic_and, __atomic_fetch_and)
+NV_ATOMIC_DEFINE_UPDATE(nv_atomic_or, __atomic_fetch_or)
+NV_ATOMIC_DEFINE_UPDATE(nv_atomic_xor, __atomic_fetch_xor)
+
+NV_ATOMIC uint64_t nv_atomic_load(void *at, size_t size,
+                                  int32_t order){NV_ATOMIC_BY_SIZE(NV_ATOMIC_LOAD, __atomic_load_n)}
+
+NV_ATOMIC void nv_atomic_store(void *at, size_t size, uint64_t value,
+                               int32_t order){NV_ATOMIC_BY_SIZE(NV_ATOMIC_STORE, __atomic_store_n)}
+
+// Stores `value` if `expected` is there, and returns what was there.
+NV_ATOMIC uint64_t nv_atomic_replace(void *at, size_t size, uint64_t expected, uint64_t value, int32_t order) {
+    int32_t failed = order;
+    if (order == __ATOMIC_RELEASE) failed = __ATOMIC_RELAXED;
+    if (order == __ATOMIC_ACQ_REL) failed = __ATOMIC_ACQUIRE;
+    NV_ATOMIC_BY_SIZE(NV_ATOMIC_REPLACE, __atomic_compare_exchange_n)
+}
+
+NV_ATOMIC void nv_atomic_fence(int32_t order) { __atomic_thread_fence(order); }
+
+NV_ATOMIC void nv_spin_hint(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __asm__ volatile("pause" ::: "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("yield" ::: "memory");
+#else
+    __asm__ volatile("" ::: "memory");
+#endif
+}
+
+#endif
