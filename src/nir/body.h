@@ -126,6 +126,7 @@ enum {                     // Inst.flags
     INST_NO_ALLOC = 32,    // CALL, CALL_VALUE, DROP: in the initialiser of a `stack` binding
     INST_FOR_WRITE = 64,   // BORROW: on the way to the target of an assignment
     INST_IMPLICIT = 128,   // BORROW: a reborrow, or one that only keeps a scrutinee unchanged
+    INST_DISTINCT = 256,   // BORROW: of an element that a `for` visits once, so it overlaps no loan of an earlier round
 };
 
 typedef struct {

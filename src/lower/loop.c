@@ -1,0 +1,143 @@
+// Loops, and the jumps out of them.
+#include "lower/state.h"
+
+static void loop_open(Lowerer *l, Loop *loop, const Expr *expr) {
+    uint32_t scope = l->cleanups.len;
+    *loop = (Loop){.expr = expr, .on_break = {nir_new_label(&l->b), scope}, .outer = l->loop};
+    loop->on_continue = (Destination){nir_new_label(&l->b), scope};
+    l->loop = loop;
+    l->loop_depth++;
+    locate(l, expr);
+    nir_emit0(&l->b, OP_LOOP);
+}
+
+// Ends a round: what follows, up to `loop_close`, is the step.
+static void loop_body(Lowerer *l, const Loop *loop) {
+    const Expr *body = loop->expr->loop.body;
+    lower_into(l, body, 0);
+    scope_close(l, loop->on_continue.scope, closing_span(body->span));
+    nir_label(&l->b, loop->on_continue.label);
+    locate(l, loop->expr);
+}
+
+static void loop_close(Lowerer *l, const Loop *loop) {
+    nir_emit0(&l->b, OP_END);
+    l->loop = loop->outer;
+    l->loop_depth--;
+}
+
+static void lower_while(Lowerer *l, const Expr *expr, Loop *loop) {
+    const Expr *condition = expr->loop.source;
+    Test test = test_jumping(NO_LABEL);
+    CleanupList on_failure = {0};
+    loop_open(l, loop, expr);
+    if (condition) {
+        lower_test(l, condition, true, &test);
+        if (test.binds) {
+            // The bindings are also destroyed where a later part of the condition fails.
+            uint32_t scope = loop->on_break.scope, count = l->cleanups.len - scope;
+            if (count) on_failure.at = arena_copy(l->arena, l->cleanups.at + scope, count * sizeof(Cleanup));
+            on_failure.len = test.owns && test.checks == test.owned_checks ? test.owned_scope - scope : count;
+        } else {
+            on_failure = scope_detach(l, loop->on_break.scope);
+            cleanups_run(l, on_failure, closing_span(condition->span));
+        }
+    }
+    loop_body(l, loop);
+    loop_close(l, loop);
+    test_close(l, &test);
+    if (condition) cleanups_run(l, on_failure, closing_span(condition->span));
+}
+
+static void count_up(Lowerer *l, PlaceId counter) {
+    Operand one = nir_int(&l->b, type_at(l, counter), 1);
+    Inst *step = nir_emit2(&l->b, OP_BINARY, counter, nir_copy(&l->b, counter), one);
+    step->kind = BINARY_ADD;
+    step->flags = INST_UNCHECKED;
+}
+
+static void bind_element(Lowerer *l, const Expr *expr, PlaceId element, bool is_owned) {
+    const Pattern *pattern = expr->loop.pattern;
+    Binding binding = {.borrow_flags = expr->kind == EXPR_FOR_ELEMENTS ? INST_DISTINCT : 0};
+    binding.consumes = is_owned && pattern_traits(l, pattern) & PATTERN_CONSUMES;
+    if (is_owned && !binding.consumes) cleanup_add(l, element, false);
+    pattern_bind(l, pattern, element, binding);
+}
+
+static void lower_for_range(Lowerer *l, const Expr *expr, Loop *loop) {
+    PlaceId counter = lower_temporary(l, expr->loop.source);
+    Operand limit = hold(l, lower_operand(l, expr->loop.limit), GLANCE_ANYTHING), current = nir_copy(&l->b, counter);
+    bool inclusive = expr->loop.inclusive;
+    locate(l, expr);
+    if (inclusive) nir_if(&l->b, emit_compare(l, BINARY_LESS_EQUAL, current, limit), false);
+    loop_open(l, loop, expr);
+    if (!inclusive) emit_jump_if(l, emit_compare(l, BINARY_LESS, current, limit), true, loop->on_break.label);
+    bind_element(l, expr, counter, false);
+    loop_body(l, loop);
+    if (inclusive) emit_jump_if(l, emit_compare(l, BINARY_LESS, current, limit), true, loop->on_break.label);
+    count_up(l, counter);
+    loop_close(l, loop);
+    if (inclusive) nir_emit0(&l->b, OP_END);
+}
+
+static void lower_for_elements(Lowerer *l, const Expr *expr, Loop *loop) {
+    PlaceId sequence = nir_deref(&l->b, lower_temporary(l, expr->loop.source));
+    PlaceId counter = nir_temporary(&l->b, l->usize);
+    nir_emit1(&l->b, OP_USE, counter, nir_usize(&l->b, 0));
+    loop_open(l, loop, expr);
+    locate(l, expr->loop.source);
+    Operand length = emit_length(l, sequence);
+    emit_jump_if(l, emit_compare(l, BINARY_LESS, nir_copy(&l->b, counter), length), true, loop->on_break.label);
+    bind_element(l, expr, nir_index(&l->b, sequence, counter), false);
+    loop_body(l, loop);
+    count_up(l, counter);
+    loop_close(l, loop);
+}
+
+static void lower_for_iterator(Lowerer *l, const Expr *expr, Loop *loop) {
+    ItemRef next = *expr->loop.next;
+    const Type *receiver_type = item_param_type(l, next, 0);
+    PlaceId iterator = lower_temporary(l, expr->loop.source);
+    cleanup_add(l, iterator, false);
+    if (expr->loop.source->type == receiver_type) iterator = nir_deref(&l->b, iterator);
+    loop_open(l, loop, expr);
+    locate(l, expr->loop.source);
+    Operand receiver = borrow_as(l, receiver_type, iterator, INST_IMPLICIT);
+    PlaceId item = nir_temporary(&l->b, item_result_type(l, next));
+    emit_call(l, next, item, &receiver, 1);
+    nir_if(&l->b, emit_is_variant(l, item, VARIANT_SOME), true);
+    discard_empty(l, item);
+    nir_goto(&l->b, loop->on_break.label);
+    nir_emit0(&l->b, OP_END);
+
+    const Pattern *pattern = expr->loop.pattern;
+    bool is_name = pattern->kind == PATTERN_BIND && pattern->bind.mode == BIND_VALUE;
+    PlaceId element =
+        is_name ? variable_declare(l, pattern->bind.variable, LOCAL_VARIABLE) : nir_temporary(&l->b, pattern->type);
+    take_payload(l, item, VARIANT_SOME, element);
+    if (is_name)
+        cleanup_add(l, element, false);
+    else
+        bind_element(l, expr, element, true);
+    loop_body(l, loop);
+    loop_close(l, loop);
+}
+
+void lower_loop(Lowerer *l, const Expr *expr) {
+    Loop loop;
+    if (expr->kind == EXPR_WHILE)
+        lower_while(l, expr, &loop);
+    else if (expr->kind == EXPR_FOR_RANGE)
+        lower_for_range(l, expr, &loop);
+    else if (expr->kind == EXPR_FOR_ELEMENTS)
+        lower_for_elements(l, expr, &loop);
+    else
+        lower_for_iterator(l, expr, &loop);
+    nir_label(&l->b, loop.on_break.label);
+}
+
+void lower_jump(Lowerer *l, const Expr *expr) {
+    const Loop *loop = l->loop;
+    while (loop->expr != expr->target) loop = loop->outer;
+    emit_exit(l, expr->kind == EXPR_BREAK ? loop->on_break : loop->on_continue, expr->span);
+}
