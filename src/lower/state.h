@@ -70,8 +70,9 @@ static inline bool is_mutable_reference(const Type *type) { return type->kind ==
 static inline bool is_copy(const Lowerer *l, const Type *type) {
     return type->kind <= TYPE_C_CHAR || type_is_copy(l->worker, type);
 }
+// A guard ends where it is destroyed, even if that runs no code.
 static inline bool needs_drop(const Lowerer *l, const Type *type) {
-    return type->kind > TYPE_POINTER && type_needs_drop(l->worker, type);
+    return type->kind > TYPE_POINTER && (type_needs_drop(l->worker, type) || type_may_own_guard(l->worker, type));
 }
 // The local at the root of a place; NULL for a static or constant.
 static inline Local *root_local(const Lowerer *l, PlaceId place) {
