@@ -1,57 +1,53 @@
-// The chunks that each thread keeps for its scratch frames. A kept chunk begins with the address of the next.
-#include <pthread.h>
+// The chunks that each thread keeps for its scratch frames, newest first.
+#include "nova/rt.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 
-uint8_t *nv_scratch_take(void);
-bool nv_scratch_keep(uint8_t *chunk, void (*release)(void));
+uint8_t *nv_scratch_take(size_t size);
+bool nv_scratch_keep(uint8_t *bytes, size_t size, void (*free_chunk)(uint8_t *, size_t));
 
-enum { MOST_KEPT = 64 };
+enum { MOST_KEPT_BYTES = 16 << 20 };
 
-static _Thread_local uint8_t *kept;
-static _Thread_local size_t kept_count;
-static _Thread_local void (*release_kept)(void);
-static pthread_key_t exit_key;
-static bool has_exit_key;
+typedef struct Chunk {
+    struct Chunk *next;
+    size_t size;
+} Chunk;
 
-static void release_all(void) {
-    if (release_kept) release_kept();
-    release_kept = NULL;
-}
+static _Thread_local struct {
+    Chunk *first;
+    size_t bytes;
+    void (*free_chunk)(uint8_t *, size_t);
+} kept;
 
-static void thread_ended(void *unused) {
-    (void)unused;
-    release_all();
-}
-
-static void exit_hooks_create(void) {
-    has_exit_key = pthread_key_create(&exit_key, thread_ended) == 0;
-    atexit(release_all);
-}
-
-// A kept chunk, or null.
-uint8_t *nv_scratch_take(void) {
-    uint8_t *chunk = kept;
+// A kept chunk of this size, or null.
+uint8_t *nv_scratch_take(size_t size) {
+    Chunk **link = &kept.first;
+    while (*link && (*link)->size != size) link = &(*link)->next;
+    Chunk *chunk = *link;
     if (!chunk) return NULL;
-    memcpy(&kept, chunk, sizeof kept);
-    kept_count--;
-    return chunk;
+    *link = chunk->next;
+    kept.bytes -= size;
+    return (uint8_t *)chunk;
 }
 
-// Keeps `chunk` if there is room. `release` is called when the thread ends, to take and free what is kept.
-bool nv_scratch_keep(uint8_t *chunk, void (*release)(void)) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (kept_count == MOST_KEPT) return false;
-    if (!release_kept) {
-        pthread_once(&once, exit_hooks_create);
-        if (!has_exit_key || pthread_setspecific(exit_key, &exit_key) != 0) return false;
-        release_kept = release;
+static void thread_ended(void) {
+    while (kept.first) {
+        size_t size = kept.first->size;
+        kept.free_chunk(nv_scratch_take(size), size);
     }
-    memcpy(chunk, &kept, sizeof kept);
-    kept = chunk;
-    kept_count++;
+    kept.free_chunk = NULL;
+}
+
+// Keeps a chunk if there is room. `free_chunk` gets what is still kept when the thread ends.
+bool nv_scratch_keep(uint8_t *bytes, size_t size, void (*free_chunk)(uint8_t *, size_t)) {
+    if (size > MOST_KEPT_BYTES - kept.bytes) return false;
+    if (!kept.free_chunk) nv_at_thread_end(thread_ended);
+    kept.free_chunk = free_chunk;
+    Chunk *chunk = (Chunk *)(void *)bytes;
+    *chunk = (Chunk){kept.first, size};
+    kept.first = chunk;
+    kept.bytes += size;
     return true;
 }
