@@ -12,13 +12,13 @@
 #include <unistd.h>
 
 static int error_of(int result) { return result < 0 ? errno : 0; }
+static int64_t nanoseconds(struct timespec time) { return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec; }
 
 FileInfo file_info(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0) return (FileInfo){.kind = FILE_MISSING};
     FileKind kind = S_ISREG(status.st_mode) ? FILE_REGULAR : S_ISDIR(status.st_mode) ? FILE_DIRECTORY : FILE_OTHER;
-    return (FileInfo){kind, (uint64_t)status.st_size,
-                      (int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec};
+    return (FileInfo){kind, (uint64_t)status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim)};
 }
 
 bool file_is_same(const char *a, const char *b) {
@@ -108,7 +108,29 @@ static int write_with_mode(const char *path, Str contents, mode_t mode) {
 
 int file_write(const char *path, Str contents) { return write_with_mode(path, contents, 0666); }
 int file_write_executable(const char *path, Str contents) { return write_with_mode(path, contents, 0777); }
+
+int file_create(const char *path, Str contents) {
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return file < 0 ? errno : write_and_close(file, contents);
+}
+
 int file_touch(const char *path) { return error_of(utimensat(AT_FDCWD, path, NULL, 0)); }
+int file_rename(const char *from, const char *to) { return error_of(rename(from, to)); }
+
+FileLock file_lock(const char *path, bool waits) {
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0) return (FileLock){0};
+    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    struct stat status; // the last holder may have removed the file
+    if (fcntl(file, waits ? F_SETLKW : F_SETLK, &whole) == 0 && fstat(file, &status) == 0 && status.st_nlink)
+        return (FileLock){file, true};
+    close(file);
+    return (FileLock){0};
+}
+
+void file_unlock(FileLock lock) {
+    if (lock.is_held) close(lock.descriptor);
+}
 
 int directory_create(const char *path) {
     int error = error_of(mkdir(path, 0777));
@@ -184,4 +206,29 @@ const char *path_resolve(Arena *arena, const char *path) {
     const char *copy = resolved ? str_copy(arena, str_from(resolved)).at : NULL;
     free(resolved);
     return copy;
+}
+
+const char *path_operand(Arena *arena, const char *path) {
+    return path[0] == '-' || path[0] == '@' ? arena_printf(arena, "./%s", path) : path;
+}
+
+const char *path_tidy(Arena *arena, const char *path) {
+    const char *tidy = path[0] == '/' ? "/" : ".";
+    for (Str rest = str_from(path); rest.len;) {
+        Str part = str_split(&rest, '/');
+        struct stat status;
+        if (str_is(part, "..") && path_name(tidy)[0] != '.' && lstat(tidy, &status) == 0 && S_ISDIR(status.st_mode))
+            tidy = path_directory(arena, tidy);
+        else if (part.len && !str_is(part, "."))
+            tidy = path_join(arena, tidy, str_copy(arena, part).at);
+    }
+    return tidy;
+}
+
+const char *path_within(Arena *arena, const char *folder, const char *path) {
+    const char *outer = path_resolve(arena, folder), *inner = path_resolve(arena, path);
+    if (!outer || !inner) return NULL;
+    size_t length = strcmp(outer, "/") == 0 ? 0 : strlen(outer);
+    if (strncmp(inner, outer, length) != 0) return NULL;
+    return inner[length] == '/' ? inner + length + 1 : inner[length] ? NULL : ".";
 }

@@ -11,6 +11,7 @@ typedef struct {
     FileKind kind;
     uint64_t size;
     int64_t modified_ns;
+    int64_t changed_ns; // of its bytes or its attributes; no program can set this back
 } FileInfo;
 
 // Follows symbolic links.
@@ -24,8 +25,20 @@ int file_read(Arena *arena, const char *path, size_t limit, Str *contents);
 int file_write(const char *path, Str contents);
 // The same, for a program.
 int file_write_executable(const char *path, Str contents);
+// Writes in place, which is quicker, a file that no other program is reading.
+int file_create(const char *path, Str contents);
 // Sets the modification time to now.
 int file_touch(const char *path);
+int file_rename(const char *from, const char *to);
+
+// Keeps other processes out until it is unlocked or this one ends. The file is created if it is missing.
+typedef struct {
+    int descriptor;
+    bool is_held;
+} FileLock;
+
+FileLock file_lock(const char *path, bool waits);
+void file_unlock(FileLock lock);
 
 // Creates a directory and the missing ones above it.
 int directory_create(const char *path);
@@ -46,5 +59,11 @@ const char *path_directory(Arena *arena, const char *path);
 const char *path_name(const char *path);
 // The absolute path with no links or dots in it, or NULL if nothing is there.
 const char *path_resolve(Arena *arena, const char *path);
+// The path as a word of a command, where it cannot be taken for an option.
+const char *path_operand(Arena *arena, const char *path);
+// The same path without needless slashes, `.`, and `name/..` where `name` is not a link.
+const char *path_tidy(Arena *arena, const char *path);
+// `path` relative to `folder`, once links are followed; NULL if it is not there or not inside.
+const char *path_within(Arena *arena, const char *folder, const char *path);
 
 #endif

@@ -46,7 +46,7 @@ ProcessResult process_run(const char *const *argv) {
 }
 
 // The output goes to a file and not a pipe, whose end another thread's child could inherit and hold open.
-ProcessResult process_capture(const char *const *argv, Text *output) {
+static ProcessResult capture(const char *const *argv, char *const *environment, Text *output) {
     FILE *log = tmpfile();
     if (!log) return (ProcessResult){.error = errno};
     posix_spawn_file_actions_t actions;
@@ -55,13 +55,29 @@ ProcessResult process_capture(const char *const *argv, Text *output) {
     posix_spawn_file_actions_adddup2(&actions, fileno(log), STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     pid_t child;
-    int error = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ);
+    int error = posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environment);
     posix_spawn_file_actions_destroy(&actions);
     ProcessResult result = error ? (ProcessResult){.error = error} : wait_for(child);
     fseek(log, 0, SEEK_SET);
     char block[4096];
     for (size_t count; (count = fread(block, 1, sizeof block, log)) > 0;) text_append(output, (Str){block, count});
     fclose(log);
+    return result;
+}
+
+ProcessResult process_capture(const char *const *argv, Text *output) { return capture(argv, environ, output); }
+
+ProcessResult process_capture_without(const char *const *argv, const char *const *hidden, Text *output) {
+    Arena arena = {0};
+    VEC(char *) environment = {0};
+    for (char **variable = environ; *variable; variable++) {
+        const char *const *name = hidden;
+        while (*name && !str_is((Str){*variable, strcspn(*variable, "=")}, *name)) name++;
+        if (!*name) VEC_PUSH(&arena, &environment, *variable);
+    }
+    VEC_PUSH(&arena, &environment, NULL);
+    ProcessResult result = capture(argv, environment.at, output);
+    arena_free(&arena);
     return result;
 }
 

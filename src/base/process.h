@@ -19,6 +19,8 @@ ProcessResult process_run(const char *const *argv);
 
 // Runs a program with no input and appends its standard output and error to `output`. Safe on any thread.
 ProcessResult process_capture(const char *const *argv, Text *output);
+// The same, with the environment variables in `hidden`, which ends in NULL, left out.
+ProcessResult process_capture_without(const char *const *argv, const char *const *hidden, Text *output);
 
 // Where PATH finds a program, or NULL.
 const char *process_find(Arena *arena, const char *name);

@@ -7,6 +7,10 @@
 typedef VEC(const char *) StringVec;
 
 void strings_add_all(Arena *arena, StringVec *strings, StringVec more);
+#define STRINGS_ADD(arena, strings, ...) \
+    strings_add_all(                     \
+        arena, strings,                  \
+        (StringVec){.at = (const char *[]){__VA_ARGS__}, .len = COUNT_OF(((const char *[]){__VA_ARGS__}))})
 // Appends the words of `text`, which spaces separate.
 void strings_add_words(Arena *arena, StringVec *strings, const char *text);
 bool strings_contain(StringVec strings, const char *string);

@@ -1,6 +1,6 @@
 #include "build/depfile.h"
 
-static void render_path(Text *out, const char *path) {
+void depfile_render_path(Text *out, const char *path) {
     for (; *path; path++) {
         if (*path == '$') text_char(out, '$');
         if (strchr(" \t#:", *path)) text_char(out, '\\');
@@ -9,15 +9,15 @@ static void render_path(Text *out, const char *path) {
 }
 
 void depfile_render(Text *out, const char *target, StringVec inputs) {
-    render_path(out, target);
+    depfile_render_path(out, target);
     text_char(out, ':');
     for (uint32_t i = 0; i < inputs.len; i++) {
         text_puts(out, " \\\n ");
-        render_path(out, inputs.at[i]);
+        depfile_render_path(out, inputs.at[i]);
     }
     text_char(out, '\n');
     for (uint32_t i = 0; i < inputs.len; i++) {
-        render_path(out, inputs.at[i]);
+        depfile_render_path(out, inputs.at[i]);
         text_puts(out, ":\n");
     }
 }

@@ -14,6 +14,7 @@
 typedef struct {
     StringVec files;        // the user's .c files; any others (.o, .a) go straight to the linker
     StringVec include_dirs; // -I
+    StringVec quote_dirs;   // searched only by `#include "…"`: the folders of the sources
     StringVec flags;        // for compiling and for linking
     StringVec libraries;    // -l
 } CInputs;
@@ -36,7 +37,7 @@ typedef struct {
 } CFiles;
 
 // Compiles the units in parallel, each unless the cache has it, and links `output`, which is replaced by rename
-// or left untouched. If `headers` is given, appends the user's headers that were read, for a depfile.
+// or left untouched. Appends to `headers` the user's files that were read, for a depfile.
 bool native_build(Arena *arena, const NativeOptions *options, CFiles files, const char *output, StringVec *headers,
                   Text *log);
 

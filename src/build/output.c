@@ -24,3 +24,26 @@ bool output_write_c(const char *folder, CFiles files, Text *log) {
     arena_free(&arena);
     return is_written;
 }
+
+bool output_replace_c(const char *folder, CFiles files, bool is_split, Text *log) {
+    if (!output_write_c(folder, files, log)) return false;
+    Arena arena = {0};
+    const char *list_path = path_join(&arena, folder, ".novac-units");
+    Text list = {0};
+    StringVec names = {0};
+    for (uint32_t i = 0; i < files.len; i++) {
+        VEC_PUSH(&arena, &names, files.at[i].path);
+        if (str_ends_with(str_from(files.at[i].path), STR(".c"))) text_printf(&list, "%s\n", files.at[i].path);
+    }
+    Str old = {0};
+    for (file_read(&arena, list_path, SIZE_MAX, &old); old.len;) {
+        Str name = str_copy(&arena, str_split(&old, '\n'));
+        if (str_ends_with(name, STR(".c")) && !strchr(name.at, '/') && !strings_contain(names, name.at))
+            directory_remove(path_join(&arena, folder, name.at));
+    }
+    if (!is_split) directory_remove(list_path);
+    bool is_written = !is_split || output_write_file(list_path, text_str(&list), log);
+    text_free(&list);
+    arena_free(&arena);
+    return is_written;
+}

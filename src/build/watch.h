@@ -4,9 +4,15 @@
 #include "base/digest.h"
 #include "base/file.h"
 
-// The state of some files, and of the .nova files below some folders. Take it before the build reads them.
-Digest watch_snapshot(StringVec paths);
-// Returns once the paths differ from `snapshot` and have stopped changing.
-void watch_wait(StringVec paths, Digest snapshot);
+// A zeroed Watch is empty.
+typedef struct {
+    StringVec paths;
+    Digest state;
+} Watch;
+
+// Notes the state of a file, present or not, or of the .nova files below a folder. Call it before reading them.
+void watch_add(Arena *arena, Watch *watch, const char *path);
+// Returns once the paths differ from what was noted and have stopped changing.
+void watch_wait(const Watch *watch);
 
 #endif

@@ -5,7 +5,7 @@
 
 #define NOVAC_VERSION "0.7.0"
 
-enum { STATUS_OK, STATUS_ERRORS, STATUS_MISUSE };
+enum { STATUS_OK, STATUS_ERRORS, STATUS_MISUSE, STATUS_INTERRUPTED = 130 };
 
 // Each option belongs to one group, and a command takes some of the groups.
 typedef enum {
@@ -15,6 +15,10 @@ typedef enum {
     GROUP_BUILD = 1 << 3,
     GROUP_RUN = 1 << 4,
     GROUP_TEST = 1 << 5,
+    GROUP_PACKAGE = 1 << 6,
+    GROUP_WATCH = 1 << 7,
+    GROUP_NEW = 1 << 8,
+    GROUP_FETCH = 1 << 9,
 } OptionGroup;
 
 // An option with a list of choices holds the position of the one given, from 1.
@@ -34,6 +38,7 @@ typedef struct {
     uint32_t emit, profile, diagnostics_format, denied, jobs;
     bool debug, release, debug_info, split, no_float, trusted, lint, check_library;
     bool timings, dump_nir, verbose, no_cache, help;
+    bool offline, update, watch, library;
 } Arguments;
 
 struct Command {

@@ -7,6 +7,9 @@ int command_check(Arena *arena, const Arguments *arguments, Text *log);
 int command_build(Arena *arena, const Arguments *arguments, Text *log);
 int command_run(Arena *arena, const Arguments *arguments, Text *log);
 int command_test(Arena *arena, const Arguments *arguments, Text *log);
+int command_dist(Arena *arena, const Arguments *arguments, Text *log);
+int command_new(Arena *arena, const Arguments *arguments, Text *log);
+int command_fetch(Arena *arena, const Arguments *arguments, Text *log);
 
 // Writes to standard output and frees the text.
 void print_text(Text *text);

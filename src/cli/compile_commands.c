@@ -2,12 +2,18 @@
 #include "base/clock.h"
 #include "build/depfile.h"
 #include "build/output.h"
+#include "build/package/dist.h"
 #include "cli/session.h"
+
+#include <stdio.h>
 
 static const char *output_path(const Session *session) {
     if (session->arguments->output) return session->arguments->output;
+    const Manifest *root = session->project.root;
     const char *suffix = session->emit == EMIT_OBJ ? ".o" : session->emit == EMIT_C ? "-c" : "";
-    return arena_printf(session->arena, "%s%s", session->name, suffix);
+    if (session->goal == GOAL_DIST) suffix = arena_printf(session->arena, "-%s", root->version);
+    const char *folder = root->path ? path_join(session->arena, root->folder, OUTPUT_FOLDER) : ".";
+    return path_join(session->arena, folder, arena_printf(session->arena, "%s%s", root->name, suffix));
 }
 
 static bool write_depfile(Session *session, const char *target) {
@@ -19,7 +25,7 @@ static bool write_depfile(Session *session, const char *target) {
 
 // An object file is no use without the declarations of its exports.
 static bool write_exports_header(Session *session, CFiles files, const char *object) {
-    const char *name = session->arguments->exports_header;
+    const char *name = session->project.root->exports_header;
     for (uint32_t i = 0; name && i < files.len; i++)
         if (strcmp(files.at[i].path, name) == 0)
             return output_write_c(path_directory(session->arena, object), (CFiles){&files.at[i], 1}, session->log);
@@ -32,9 +38,12 @@ static int build(Session *session, CFiles files) {
         if (file_is_same(output, session->inputs.at[i]))
             return log_error(session->log, "the output `%s` would replace an input", output), STATUS_MISUSE;
     uint64_t start = clock_now_ns();
+    StringVec headers = {0};
     bool is_built = session->emit == EMIT_C
-                        ? output_write_c(output, files, session->log)
-                        : native_build(session->arena, &session->native, files, output, &session->inputs, session->log);
+                        ? output_replace_c(output, files, session->arguments->split, session->log)
+                        : native_build(session->arena, &session->native, files, output, &headers, session->log);
+    strings_sort_unique(&headers);
+    for (uint32_t i = 0; i < headers.len; i++) session_add_input(session, headers.at[i]);
     session_time(session, session->emit == EMIT_C ? "write" : "cc", start);
     if (is_built && session->emit == EMIT_OBJ) is_built = write_exports_header(session, files, output);
     if (is_built && session->arguments->depfile)
@@ -45,9 +54,16 @@ static int build(Session *session, CFiles files) {
 
 static int run(Session *session, CFiles files) {
     ProcessResult result;
-    bool has_run = native_run(session->arena, &session->native, files, session->name,
+    bool has_run = native_run(session->arena, &session->native, files, session->project.root->name,
                               session->arguments->program_arguments, &result, session->log);
     return has_run ? result.status : STATUS_ERRORS;
+}
+
+static int distribute(Session *session, CFiles files) {
+    if (!session->project.root->path) return log_error(session->log, "`novac dist` needs a package"), STATUS_MISUSE;
+    bool is_written = dist_write(session->arena, output_path(session), &session->project.workspace, &session->native,
+                                 files, session->log);
+    return is_written ? STATUS_OK : STATUS_ERRORS;
 }
 
 static int reach_goal(Session *session) {
@@ -56,17 +72,47 @@ static int reach_goal(Session *session) {
     session_report(session);
     if (!is_valid) return STATUS_ERRORS;
     if (session->goal == GOAL_CHECK) return STATUS_OK;
+    if (session->goal == GOAL_DIST) return distribute(session, files);
     return session->goal == GOAL_BUILD ? build(session, files) : run(session, files);
 }
 
-static int compile(Arena *arena, const Arguments *arguments, Goal goal, Text *log) {
-    Session session = {.arena = arena, .arguments = arguments, .log = log, .goal = goal};
-    int status = session_open(&session);
-    if (status == STATUS_OK) status = reach_goal(&session);
-    session_close(&session);
-    return status;
+// A failed build may not learn of the headers that it lacks, so it goes on watching those of the last good one.
+static void wait_for_change(Session *session, int status, Arena *arena, StringVec *good_inputs) {
+    if (status == STATUS_OK) {
+        arena_free(arena);
+        *good_inputs = (StringVec){0};
+        for (uint32_t i = 0; i < session->inputs.len; i++)
+            VEC_PUSH(arena, good_inputs, str_copy(arena, str_from(session->inputs.at[i])).at);
+    }
+    for (uint32_t i = 0; status != STATUS_OK && i < good_inputs->len; i++)
+        watch_add(session->arena, &session->watch, good_inputs->at[i]);
+    text_printf(session->log, "novac: %s; waiting for changes\n", status == STATUS_OK ? "done" : "failed");
+    fflush(stdout);
+    log_flush(session->log);
+    watch_wait(&session->watch);
 }
 
+static int compile(Arena *arena, const Arguments *arguments, Goal goal, Text *log) {
+    StringVec good_inputs = {0};
+    Arena good_arena = {0};
+    for (ArenaMark mark = arena_mark(arena);; arena_rewind(arena, mark)) {
+        Session session = {.arena = arena, .arguments = arguments, .log = log, .goal = goal};
+        int status = session_open(&session);
+        if (status == STATUS_OK) status = reach_goal(&session);
+        session_close(&session);
+        bool is_interrupted = status == STATUS_INTERRUPTED;
+        if (!arguments->watch || is_interrupted ||
+            (status == STATUS_MISUSE && !good_inputs.len && !session.inputs.len)) {
+            arena_free(&good_arena);
+            return status;
+        }
+        wait_for_change(&session, status, &good_arena, &good_inputs);
+    }
+}
+
+int command_dist(Arena *arena, const Arguments *arguments, Text *log) {
+    return compile(arena, arguments, GOAL_DIST, log);
+}
 int command_check(Arena *arena, const Arguments *arguments, Text *log) {
     return compile(arena, arguments, GOAL_CHECK, log);
 }

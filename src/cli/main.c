@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-enum { COMPILING = GROUP_PROGRAM | GROUP_NATIVE };
+enum { COMPILING = GROUP_PROGRAM | GROUP_NATIVE | GROUP_PACKAGE | GROUP_WATCH };
 
 static const Command commands[] = {
     {"check", "[FILE...]", "report errors without compiling", COMPILING, command_check},
@@ -12,6 +12,11 @@ static const Command commands[] = {
      command_build},
     {"run", "[FILE...] [-- ARGUMENT...]", "build a program and run it", COMPILING | GROUP_RUN, command_run},
     {"test", "[FILE...] [FILTER]", "run the `@test` functions", COMPILING | GROUP_RUN | GROUP_TEST, command_test},
+    {"new", "FOLDER", "start a package", GROUP_NEW, command_new},
+    {"fetch", "[PACKAGE]", "get the git dependencies and pin them in nova.lock", GROUP_PACKAGE | GROUP_FETCH,
+     command_fetch},
+    {"dist", "[PACKAGE]", "write a source release that builds without novac",
+     GROUP_PROGRAM | GROUP_PACKAGE | GROUP_OUTPUT, command_dist},
 };
 
 void print_text(Text *text) {

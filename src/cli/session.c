@@ -2,21 +2,18 @@
 #include "base/clock.h"
 #include "build/library.h"
 #include "build/target.h"
-#include "diag/render.h"
 
 #include <errno.h>
 
-static bool has_suffix(const char *path, const char *suffix) { return str_ends_with(str_from(path), str_from(suffix)); }
-
-static bool is_for_c_compiler(const char *path) {
-    return has_suffix(path, ".c") || has_suffix(path, ".o") || has_suffix(path, ".a") || has_suffix(path, ".so") ||
-           has_suffix(path, ".S") || has_suffix(path, ".s");
+void session_add_input(Session *session, const char *path) {
+    VEC_PUSH(session->arena, &session->inputs, path);
+    if (session->arguments->watch) watch_add(session->arena, &session->watch, path);
 }
 
 static bool load_port(Session *session, const char *port, Options *options) {
-    if (strchr(port, '/') || has_suffix(port, ".h")) {
+    if (strchr(port, '/') || str_ends_with(str_from(port), STR(".h"))) {
         options->kernel = "custom";
-        VEC_PUSH(session->arena, &session->inputs, port);
+        session_add_input(session, port);
         int error = file_read(session->arena, port, SOURCE_SIZE_LIMIT, &session->port);
         return !error || log_file_error(session->log, "read the kernel port", port, error);
     }
@@ -29,30 +26,39 @@ static bool load_port(Session *session, const char *port, Options *options) {
     return log_error(session->log, "unknown kernel port `%s`; give %sor the path of a header", port, names);
 }
 
+static bool choose_target(Session *session, Options *options) {
+    const char *triple = session->arguments->target, *kernel = session->project.root->kernel;
+    options->target = target_host();
+    if (triple && !target_parse(triple, &options->target))
+        return log_error(session->log, "unknown target `%s`; novac knows " TARGET_ARCHITECTURES, triple);
+    // A kernel package's tests run on this machine, whatever port it is built for.
+    if (kernel && options->testing && !session->arguments->kernel) kernel = "host";
+    if (kernel && options->testing && strcmp(kernel, "host") != 0)
+        return log_error(session->log, "kernel code is tested with `--kernel host`, not `%s`", kernel);
+    return !kernel || load_port(session, kernel, options);
+}
+
 static bool choose_options(Session *session, Options *options) {
     const Arguments *arguments = session->arguments;
-    bool runs = session->goal == GOAL_RUN || session->goal == GOAL_TEST;
-    *options = (Options){.target = target_host(),
-                         .freestanding = arguments->profile == PROFILE_FREESTANDING,
-                         .no_float = arguments->no_float,
-                         .debug = arguments->debug || (!arguments->release && session->goal != GOAL_BUILD),
+    const Manifest *root = session->project.root;
+    bool builds = session->goal == GOAL_BUILD || session->goal == GOAL_DIST;
+    *options = (Options){.freestanding = root->is_freestanding && session->goal != GOAL_TEST,
+                         .no_float = root->no_float,
+                         .debug = arguments->debug || (!arguments->release && !builds),
                          .testing = session->goal == GOAL_TEST,
                          .lint = arguments->lint,
-                         .check_library = arguments->check_library,
-                         .defines = {arguments->defines.at, arguments->defines.len, arguments->defines.cap}};
-    if (arguments->target && !target_parse(arguments->target, &options->target))
-        return log_error(session->log, "unknown target `%s`; novac knows " TARGET_ARCHITECTURES, arguments->target);
-    if (arguments->kernel && !load_port(session, arguments->kernel, options)) return false;
-    if (options->testing && options->kernel && strcmp(options->kernel, "host") != 0)
-        return log_error(session->log, "kernel code is tested with `--kernel host`, not `%s`", arguments->kernel);
-    if (options->testing) options->freestanding = false;
-    if (runs && options->freestanding)
-        return log_error(session->log,
-                         "a freestanding program has no `main` to run; try `novac test` or `novac build`");
-    session->emit = arguments->emit ? arguments->emit : options->freestanding ? EMIT_OBJ : EMIT_EXE;
-    options->needs_main = !options->freestanding && session->emit == EMIT_EXE &&
-                          (session->goal == GOAL_BUILD || session->goal == GOAL_RUN);
-    return true;
+                         .check_library = arguments->check_library};
+    for (uint32_t i = 0; i < session->project.workspace.packages.len; i++) {
+        StringVec defines = session->project.workspace.packages.at[i]->defines;
+        for (uint32_t k = 0; k < defines.len; k++) VEC_PUSH(session->arena, &options->defines, defines.at[k]);
+    }
+    bool has_main = !options->freestanding && root->kind != PACKAGE_LIBRARY && root->kind != PACKAGE_OBJECT;
+    if (session->goal == GOAL_RUN && !has_main)
+        return log_error(session->log, "%s has no `main` to run; try `novac test` or `novac build`",
+                         options->freestanding ? "a freestanding program" : "this kind of package");
+    session->emit = arguments->emit ? arguments->emit : has_main || options->testing ? EMIT_EXE : EMIT_OBJ;
+    options->needs_main = !options->freestanding && session->emit == EMIT_EXE && (builds || session->goal == GOAL_RUN);
+    return choose_target(session, options);
 }
 
 static void choose_native(Session *session, const Options *options) {
@@ -68,11 +74,12 @@ static void choose_native(Session *session, const Options *options) {
                                       .is_verbose = arguments->verbose,
                                       .jobs = arguments->jobs ? arguments->jobs : processor_count(),
                                       .cache = arguments->no_cache ? (Cache){0} : cache_open(session->arena),
-                                      .inputs = arguments->c};
+                                      .inputs = session->project.workspace.c};
 }
 
 static bool add_source(Session *session, Package *package, const char *path) {
     Compilation *compilation = session->compilation;
+    session_add_input(session, path);
     Str text;
     int error = file_read(session->arena, path, SOURCE_SIZE_LIMIT, &text);
     if (error && error != EFBIG) return log_file_error(session->log, "read", path, error);
@@ -82,57 +89,44 @@ static bool add_source(Session *session, Package *package, const char *path) {
     return true;
 }
 
-static bool add_operand(Session *session, Package *package, const char *path) {
-    Arena *arena = session->arena;
-    StringVec paths = {0};
-    if (file_info(path).kind == FILE_DIRECTORY) {
-        int error = directory_find_files(arena, path, ".nova", &paths);
-        if (error) return log_file_error(session->log, "read", path, error);
-        if (!paths.len) return log_error(session->log, "the folder `%s` has no .nova files", path);
-    } else {
-        VEC_PUSH(arena, &paths, path);
-    }
-    for (uint32_t i = 0; i < paths.len; i++) {
-        if (strings_contain(session->inputs, paths.at[i])) continue;
-        VEC_PUSH(arena, &session->inputs, paths.at[i]);
-        if (!is_for_c_compiler(paths.at[i])) {
-            if (!add_source(session, package, paths.at[i])) return false;
-        } else if (file_info(path).kind == FILE_MISSING) {
-            return log_file_error(session->log, "read", path, ENOENT);
-        } else {
-            VEC_PUSH(arena, &session->native.inputs.files, path);
+static bool add_packages(Session *session) {
+    const Workspace *workspace = &session->project.workspace;
+    Compilation *compilation = session->compilation;
+    Package **packages = ARENA_ARRAY(session->arena, Package *, workspace->packages.len);
+    for (uint32_t i = 0; i < workspace->packages.len; i++) {
+        const Manifest *manifest = workspace->packages.at[i];
+        packages[i] = compilation_add_package(
+            compilation, manifest->path ? package_identifier(session->arena, manifest->name) : "main");
+        packages[i]->trusted = manifest->is_trusted;
+        packages[i]->denied = manifest->denied;
+        for (uint32_t k = 0; k < manifest->requirements.len; k++) {
+            Package *dependency = packages[manifest->requirements.at[k].manifest->index];
+            compilation_add_dependency(compilation, packages[i], dependency->name->text, dependency);
         }
+        for (uint32_t k = 0; session->arguments->watch && k < manifest->source_roots.len; k++)
+            watch_add(session->arena, &session->watch, manifest->source_roots.at[k]);
+        for (uint32_t k = 0; k < manifest->c.files.len; k++) session_add_input(session, manifest->c.files.at[k]);
+        for (uint32_t k = 0; k < manifest->source_files.len; k++)
+            if (!add_source(session, packages[i], manifest->source_files.at[k])) return false;
     }
     return true;
 }
 
-static const char *program_name(Arena *arena, StringVec operands) {
-    for (uint32_t i = 0; i < operands.len; i++) {
-        Str name = str_from(path_name(operands.at[i]));
-        if (name.len > strlen(".nova") && str_ends_with(name, STR(".nova")))
-            return str_copy(arena, str_slice(name, 0, name.len - strlen(".nova"))).at;
-    }
-    return "main";
-}
-
 int session_open(Session *session) {
-    const Arguments *arguments = session->arguments;
     uint64_t start = clock_now_ns();
+    int status = project_load(session->arena, session->arguments, &session->project, session->log);
+    StringVec manifests = session->project.workspace.manifests;
+    for (uint32_t i = 0; i < manifests.len; i++) session_add_input(session, manifests.at[i]);
+    if (status != STATUS_OK) return status;
     Options options;
     if (!choose_options(session, &options)) return STATUS_MISUSE;
-    if (!arguments->operands.len) return log_error(session->log, "name the .nova files"), STATUS_MISUSE;
     choose_native(session, &options);
-    session->name = program_name(session->arena, arguments->operands);
     session->compilation = compilation_create(&options, session->native.jobs);
     library_load(session->compilation);
     if (options.kernel && !options.freestanding && strcmp(options.kernel, "host") != 0)
         diag_report(&session->compilation->diags, DIAG_BAD_MANIFEST, SPAN_NONE,
-                    "the kernel port `%s` needs `--profile freestanding`", arguments->kernel);
-    Package *package = compilation_add_package(session->compilation, "main");
-    package->trusted = arguments->trusted;
-    package->denied = arguments->denied;
-    for (uint32_t i = 0; i < arguments->operands.len; i++)
-        if (!add_operand(session, package, arguments->operands.at[i])) return STATUS_MISUSE;
+                    "the kernel port `%s` needs `--profile freestanding`", session->project.root->kernel);
+    if (!add_packages(session)) return STATUS_MISUSE;
     session_time(session, "read", start);
     return STATUS_OK;
 }
@@ -156,27 +150,17 @@ static Str runtime_file(void *context, const char *path) {
 }
 
 bool session_generate(Session *session, CFiles *files) {
-    const Arguments *arguments = session->arguments;
+    const char *header = session->project.root->exports_header;
     GenerateRequest request = {.runtime_file = runtime_file, .context = session};
-    request.setup.exports_header = arguments->exports_header ? arguments->exports_header : "nova_exports.h";
-    request.setup.names_exports_header = arguments->exports_header != NULL;
+    request.setup.exports_header = header ? header : "nova_exports.h";
+    request.setup.names_exports_header = header != NULL;
     CgenOutput output = compilation_generate(session->compilation, &request);
     *files = (CFiles){output.files.at, output.files.len};
     return session->compilation->diags.error_count == 0;
 }
 
 void session_report(Session *session) {
-    const Compilation *compilation = session->compilation;
-    if (session->arguments->diagnostics_format == FORMAT_JSON) {
-        Text out = {0};
-        diags_render_json(&out, &compilation->sources, &compilation->diags);
-        print_text(&out);
-        return;
-    }
-    const char *no_colour = getenv("NO_COLOR");
-    RenderOptions options = {process_has_terminal() && !(no_colour && *no_colour), DIAG_DEFAULT_LIMIT};
-    diags_render(session->log, &compilation->sources, &compilation->diags, options);
-    log_flush(session->log);
+    report_diagnostics(session->arguments, &session->compilation->sources, &session->compilation->diags, session->log);
 }
 
 void session_time(Session *session, const char *phase, uint64_t start) {

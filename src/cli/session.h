@@ -1,10 +1,11 @@
 // One program, from the command line to a checked compilation and its C.
 #ifndef NOVAC_CLI_SESSION_H
 #define NOVAC_CLI_SESSION_H
-#include "cli/commands.h"
+#include "build/watch.h"
+#include "cli/project.h"
 #include "compile/compile.h"
 
-typedef enum { GOAL_CHECK, GOAL_BUILD, GOAL_RUN, GOAL_TEST } Goal;
+typedef enum { GOAL_CHECK, GOAL_BUILD, GOAL_RUN, GOAL_TEST, GOAL_DIST } Goal;
 
 typedef struct {
     Arena *arena;
@@ -13,11 +14,12 @@ typedef struct {
     Goal goal;
     // Filled in by `session_open`.
     Compilation *compilation;
-    const char *name; // of the program
+    Project project;
     uint32_t emit;
     NativeOptions native;
     Str port;         // the text of the kernel's port
     StringVec inputs; // the files that were read
+    Watch watch;
 } Session;
 
 // Reads the sources. Gives an exit status; call `session_close` whatever it is.
@@ -28,6 +30,8 @@ bool session_check(Session *session);
 bool session_generate(Session *session, CFiles *files);
 // Prints the diagnostics. Call it once, when no more can come.
 void session_report(Session *session);
+// Notes a file that the result depends on, for the depfile and for `--watch`.
+void session_add_input(Session *session, const char *path);
 // Notes the time since `start` for `--timings`.
 void session_time(Session *session, const char *phase, uint64_t start);
 void session_close(Session *session);

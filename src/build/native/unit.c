@@ -1,0 +1,226 @@
+#include "build/native/unit.h"
+#include "build/depfile.h"
+#include "build/output.h"
+
+typedef enum { INPUT_GENERATED, INPUT_SYSTEM, INPUT_USER, INPUT_CANDIDATE } InputKind;
+
+typedef struct {
+    Str name;
+    bool is_quoted;
+} Include;
+
+// Removes the next `#include` from the front of `*text`. Finding too many, as in comments, does no harm.
+static bool next_include(Str *text, Include *include) {
+    for (const char *hash; text->len && (hash = memchr(text->at, '#', text->len));) {
+        *text = str_slice(*text, (size_t)(hash + 1 - text->at), text->len);
+        Str line = str_trim(str_split(text, '\n'));
+        if (!str_starts_with(line, STR("include"))) continue;
+        line = str_trim(str_slice(line, strlen("include"), line.len));
+        if (!line.len || (line.at[0] != '"' && line.at[0] != '<')) continue;
+        include->is_quoted = line.at[0] == '"';
+        line = str_slice(line, 1, line.len);
+        include->name = str_split(&line, include->is_quoted ? '"' : '>');
+        return true;
+    }
+    return false;
+}
+
+static const CFile *generated_header(const UnitContext *context, Str name) {
+    for (uint32_t i = 0; i < context->headers.len; i++)
+        if (str_is(name, context->headers.at[i]->path)) return context->headers.at[i];
+    return NULL;
+}
+
+static void follow_includes(const UnitContext *context, Unit *unit, const CFile *file) {
+    Str text = file->text;
+    for (Include include; next_include(&text, &include);) {
+        const CFile *header = generated_header(context, include.name);
+        const char *folder = path_directory(&unit->arena, file->path);
+        if (!header)
+            header = generated_header(context,
+                                      str_from(arena_printf(&unit->arena, "%s/%.*s", folder, STR_ARG(include.name))));
+        unit->has_foreign_header |= !header && include.is_quoted;
+        if (!header || strings_contain(unit->generated_headers, header->path)) continue;
+        VEC_PUSH(&unit->arena, &unit->generated_headers, header->path);
+        follow_includes(context, unit, header);
+    }
+}
+
+// Zero for a file that cannot be read.
+static Digest input_digest(UnitContext *context, InputKind kind, const char *path) {
+    const CFile *header = kind == INPUT_GENERATED ? generated_header(context, str_from(path)) : NULL;
+    if (kind == INPUT_GENERATED && !header) return (Digest){0};
+    uint64_t slot = str_hash(str_from(path)) + (kind == INPUT_GENERATED);
+    lock_acquire(&context->lock);
+    Digest *digest = map_get_u64(&context->digests, slot);
+    if (!digest) {
+        digest = ARENA_NEW(&context->arena, Digest);
+        map_put_u64(&context->arena, &context->digests, slot, digest);
+        ArenaMark mark = arena_mark(&context->arena);
+        Str text = header ? header->text : (Str){0};
+        if (header || file_read(&context->arena, path, SIZE_MAX, &text) == 0) *digest = digest_of(text);
+        arena_rewind(&context->arena, mark);
+    }
+    lock_release(&context->lock);
+    return *digest;
+}
+
+static StringVec quote_dirs(const UnitContext *context, const Unit *unit) {
+    return unit->has_foreign_header ? context->options->inputs.quote_dirs : (StringVec){0};
+}
+
+static bool read_entry(UnitContext *context, Unit *unit, Str entry) {
+    StringVec headers = {0};
+    for (uint64_t kind; (kind = entry_read_u64(&entry));) {
+        const char *path = entry_read_str(&entry).at;
+        if (!digest_equal(entry_read_digest(&entry), input_digest(context, (InputKind)(kind - 1), path))) return false;
+        if (kind - 1 == INPUT_USER) VEC_PUSH(&unit->arena, &headers, str_copy(&unit->arena, str_from(path)).at);
+    }
+    if (file_create(unit->object, entry_read_str(&entry)) != 0) return false;
+    unit->object_digest = entry_read_digest(&entry);
+    text_append(&unit->messages, entry_read_str(&entry));
+    unit->headers = headers;
+    return true;
+}
+
+void unit_restore(UnitContext *context, Unit *unit) {
+    const Toolchain *toolchain = &context->toolchain;
+    unit->has_foreign_header = !unit->generated;
+    if (unit->generated) follow_includes(context, unit, unit->generated);
+    // The system's headers hide attributes from TinyCC, so a type in the user's header could get another layout.
+    unit->is_tiny = toolchain->tiny.command.len && !unit->has_foreign_header && strncmp(unit->path, "nova_rt_", 8) != 0;
+    unit->key = toolchain->system.identity;
+    if (unit->is_tiny) digest_add_digest(&unit->key, toolchain->tiny.identity);
+    digest_add_string(&unit->key, unit->path);
+    digest_add_digest(&unit->key, unit->generated ? digest_of(unit->generated->text)
+                                                  : input_digest(context, INPUT_USER, unit->path));
+    StringVec folders = quote_dirs(context, unit);
+    for (uint32_t i = 0; i < folders.len; i++) digest_add_string(&unit->key, folders.at[i]);
+    Arena arena = {0};
+    Str entry;
+    unit->is_built = cache_get(&context->options->cache, &arena, unit->key, &entry) && read_entry(context, unit, entry);
+    arena_free(&arena);
+}
+
+// An entry being written. It is not stored if an input changed while the compiler ran.
+typedef struct {
+    UnitContext *context;
+    Unit *unit;
+    Text entry;
+    bool is_doubtful;
+} Recorder;
+
+static void record_input(Recorder *recorder, InputKind kind, const char *path) {
+    entry_write_u64(&recorder->entry, kind + 1);
+    entry_write_str(&recorder->entry, str_from(path));
+    entry_write_digest(&recorder->entry, input_digest(recorder->context, kind, path));
+    if (kind == INPUT_GENERATED) return;
+    FileInfo info = file_info(path);
+    recorder->is_doubtful |=
+        info.changed_ns > recorder->context->started_ns || (info.kind == FILE_MISSING && kind != INPUT_CANDIDATE);
+}
+
+static void record_candidates_in(Recorder *recorder, StringVec folders, const char *name) {
+    for (uint32_t i = 0; i < folders.len; i++)
+        record_input(recorder, INPUT_CANDIDATE, path_join(&recorder->unit->arena, folders.at[i], name));
+}
+
+static void record_candidates(Recorder *recorder, Str text, const char *own_folder) {
+    for (Include include; next_include(&text, &include);) {
+        const char *name = str_copy(&recorder->unit->arena, include.name).at;
+        if (!own_folder && generated_header(recorder->context, include.name)) continue;
+        if (own_folder) record_input(recorder, INPUT_GENERATED, name);
+        if (own_folder && include.is_quoted)
+            record_candidates_in(recorder, (StringVec){.at = &own_folder, .len = 1}, name);
+        if (include.is_quoted) record_candidates_in(recorder, quote_dirs(recorder->context, recorder->unit), name);
+        record_candidates_in(recorder, recorder->context->options->inputs.include_dirs, name);
+    }
+}
+
+static void record_reported(Recorder *recorder, const char *path) {
+    Unit *unit = recorder->unit;
+    const char *sources = path_name(recorder->context->sources), *inside = strstr(path, sources);
+    if (inside) {
+        record_input(recorder, INPUT_GENERATED, path_tidy(&unit->arena, inside + strlen(sources) + 1));
+    } else if (str_starts_with(str_from(path), STR("/usr/")) && strstr(path, "/include/")) {
+        record_input(recorder, INPUT_SYSTEM, path);
+    } else {
+        record_input(recorder, INPUT_USER, path);
+        VEC_PUSH(&unit->arena, &unit->headers, path);
+        Str text;
+        if (file_read(&unit->arena, path, SIZE_MAX, &text) == 0)
+            record_candidates(recorder, text, path_directory(&unit->arena, path));
+    }
+}
+
+static void store(UnitContext *context, Unit *unit, const char *depfile) {
+    Recorder recorder = {.context = context, .unit = unit};
+    if (unit->generated) record_candidates(&recorder, unit->generated->text, NULL);
+    for (uint32_t i = 0; i < unit->generated_headers.len; i++) {
+        record_input(&recorder, INPUT_GENERATED, unit->generated_headers.at[i]);
+        record_candidates(&recorder, generated_header(context, str_from(unit->generated_headers.at[i]))->text, NULL);
+    }
+    Str rule = {0}, object = {0};
+    if (depfile) recorder.is_doubtful |= file_read(&unit->arena, depfile, SIZE_MAX, &rule) != 0;
+    StringVec reported = depfile_parse(&unit->arena, rule);
+    for (uint32_t i = 0; i < reported.len; i++) record_reported(&recorder, reported.at[i]);
+    Arena arena = {0};
+    recorder.is_doubtful |= file_read(&arena, unit->object, SIZE_MAX, &object) != 0;
+    unit->object_digest = digest_of(object.at ? object : STR(""));
+    entry_write_u64(&recorder.entry, 0);
+    entry_write_str(&recorder.entry, object);
+    entry_write_digest(&recorder.entry, unit->object_digest);
+    entry_write_str(&recorder.entry, text_str(&unit->messages));
+    if (!recorder.is_doubtful) cache_put(&context->options->cache, unit->key, text_str(&recorder.entry));
+    text_free(&recorder.entry);
+    arena_free(&arena);
+}
+
+// `depfile` is NULL for TinyCC.
+static bool run_compiler(const UnitContext *context, Unit *unit, const char *source, const char *depfile) {
+    Arena *arena = &unit->arena;
+    StringVec command = {0}, folders = quote_dirs(context, unit);
+    strings_add_all(arena, &command, depfile ? context->toolchain.system.command : context->toolchain.tiny.command);
+    STRINGS_ADD(arena, &command, arena_printf(arena, "-I%s", context->sources));
+    for (uint32_t i = 0; i < folders.len; i++)
+        STRINGS_ADD(arena, &command, "-iquote", path_operand(arena, folders.at[i]));
+    if (depfile)
+        STRINGS_ADD(arena, &command, arena_printf(arena, "-fdebug-prefix-map=%s=generated", context->sources), "-MD",
+                    "-MF", depfile);
+    STRINGS_ADD(arena, &command, "-c", source, "-o", unit->object);
+    toolchain_show(context->options, command, &unit->commands);
+    return toolchain_run(arena, command, arena_printf(arena, "compile `%s`", unit->path), &unit->messages);
+}
+
+// TinyCC does not notice a full disk. It writes the table of sections last, so a whole ELF file ends with that.
+static bool is_whole_object(const char *path) {
+    enum { TABLE_AT = 40, COUNT_AT = 60, SECTION_SIZE = 64 };
+    Arena arena = {0};
+    Str bytes = {0};
+    uint64_t table = 1;
+    uint16_t count = 0;
+    if (file_read(&arena, path, SIZE_MAX, &bytes) == 0 && bytes.len >= SECTION_SIZE) {
+        memcpy(&table, bytes.at + TABLE_AT, sizeof table);
+        memcpy(&count, bytes.at + COUNT_AT, sizeof count);
+    }
+    arena_free(&arena);
+    return table + (uint64_t)count * SECTION_SIZE == bytes.len;
+}
+
+void unit_compile(UnitContext *context, Unit *unit) {
+    Arena *arena = &unit->arena;
+    const char *source =
+        unit->generated ? path_join(arena, context->sources, unit->path) : path_operand(arena, unit->path);
+    if (unit->generated && !output_write_file(source, unit->generated->text, &unit->messages)) return;
+    unit->is_built = unit->is_tiny && run_compiler(context, unit, source, NULL) && is_whole_object(unit->object);
+    unit->messages.len = 0;
+    const char *depfile = unit->is_built ? NULL : arena_printf(arena, "%s.d", unit->object);
+    if (depfile) unit->is_built = run_compiler(context, unit, source, depfile);
+    if (unit->is_built) store(context, unit, depfile);
+}
+
+void unit_free(Unit *unit) {
+    text_free(&unit->commands);
+    text_free(&unit->messages);
+    arena_free(&unit->arena);
+}
