@@ -33,7 +33,7 @@ $(IMAGE):
 	mkdir -p $(@D)
 	work=$$(mktemp -d $@.XXXXXX) && trap 'rm -rf $$work' EXIT && \
 		(cd $$work && apt-get -qq download linux-image-$(RELEASE)) && \
-		dpkg-deb --fsys-tarfile $$work/*.deb | tar -x -C $$work --occurrence ./boot/$(@F) && mv $$work/boot/$(@F) $@
+		dpkg-deb --fsys-tarfile $$work/*.deb | tar -x -C $$work ./boot/$(@F) && mv $$work/boot/$(@F) $@
 
 run: $(OUT)/initramfs $(IMAGE)
 	qemu-system-x86_64 -machine q35 -smp 2 -m 256 -nic none -display none -monitor none -serial stdio -no-reboot \
