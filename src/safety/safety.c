@@ -2,6 +2,7 @@
 #include "safety/safety.h"
 
 #include "nir/tidy.h"
+#include "safety/borrows.h"
 #include "safety/moves.h"
 
 bool safety_check_body(Worker *worker, Body *body) {
@@ -11,6 +12,7 @@ bool safety_check_body(Worker *worker, Body *body) {
     if (moves.effects) moves_solve(&moves);
     moves_report(&moves);
     if (moves.effects && moves_elaborate(&moves)) line = timeline_build(worker, body);
+    borrows_check(&line);
     if (worker->diags->error_count != errors) return false;
     for (uint32_t i = 0; i < body->insts.len; i++) {
         Inst *inst = &body->insts.at[i];
@@ -19,5 +21,3 @@ bool safety_check_body(Worker *worker, Body *body) {
     nir_tidy(worker, body);
     return true;
 }
-
-void safety_check_impl_method(Worker *worker, const Decl *method) { (void)worker, (void)method; }

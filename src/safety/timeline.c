@@ -134,10 +134,12 @@ Point timeline_horizon(const Timeline *line, PointRange range) {
     return range.last;
 }
 
-Point timeline_earliest(const Timeline *line, Point point) {
-    for (uint32_t loop = innermost_loop(line, point); loop; loop = line->stretches[loop].loop)
-        point = line->stretches[loop].first;
-    return point;
+Point timeline_earliest(const Timeline *line, PointRange range) {
+    const Stretch *stretches = line->stretches;
+    for (uint32_t loop = innermost_loop(line, range.first);
+         loop && stretches[stretches[loop].loop_end].last <= range.last; loop = stretches[loop].loop)
+        range.first = stretches[loop].first;
+    return range.first;
 }
 
 const char *describe_place(const Timeline *line, PlaceId place) {

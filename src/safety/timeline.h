@@ -64,8 +64,8 @@ const Inst *timeline_inst(const Timeline *line, Point point);
 // The last point at which a value that is made at `range.first` or later can still reach `range.last`.
 Point timeline_horizon(const Timeline *line, PointRange range);
 
-// The first point that control can reach from `point`.
-Point timeline_earliest(const Timeline *line, Point point);
+// The first point that control can reach from `range.first` around loops that end by `range.last`.
+Point timeline_earliest(const Timeline *line, PointRange range);
 
 // The place as a message names it: "`a.b`", "this temporary" or "the result".
 const char *describe_place(const Timeline *line, PlaceId place);
