@@ -77,7 +77,8 @@ struct GenericParam {
     uint32_t index;  // in the arguments of its owner and of everything declared inside that
     uint32_t bounds; // BOUND_BITs, closed under implication
     bool may_dangle;
-    bool held; // a struct or enum holds it by value; known once `adt_complete` is true
+    bool lacks_heap; // its default would be `DefaultHeap`, which the profile does not have
+    bool held;       // a struct or enum holds it by value; known once `adt_complete` is true
     const Decl *owner;
     const Type *type;       // the TYPE_PARAM
     const Type *const_type; // NULL for a type parameter
@@ -154,7 +155,9 @@ typedef struct {
     const Decl *drop, *placed;
     const Type *tag;                     // an enum's `@repr` integer, else the smallest unsigned type that fits
     uint32_t owner_field;                // the pointer of an `@owner`
-    uint32_t visit;                      // the search for types that contain themselves, while it is inside this one
+    uint32_t height;                     // the longest chain of structs and enums that it holds by value
+    bool is_completing;                  // the search for types that contain themselves is inside this one
+    bool lacks_region;                   // a field needs a region that it does not declare, which is reported once
     bool is_complete;                    // see `adt_complete`
     const Decl *send, *share;            // the impls that override the inference
     Map parts;                           // Symbol to Field or Variant, if there are many
@@ -164,6 +167,8 @@ typedef struct {
 typedef struct {
     const Decl *derived_from; // the struct or enum, whose generic parameters a derived impl shares
     const AstExpr *request;   // the word in its `@derive`
+    bool is_marker;           // it is for `Send` or `Share`, and so has no `interface`
+    bool has_subject;         // its `type` has been read
 } ImplInfo;
 
 typedef enum { RESOLVE_PENDING, RESOLVE_RUNNING, RESOLVE_DONE } ResolveState;
