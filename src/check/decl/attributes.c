@@ -162,8 +162,14 @@ static bool apply_c_name(Application *it) {
     return true;
 }
 
-static bool apply_non_null(Application *it) { return it->field->non_null = true; }
-static bool apply_bitfield(Application *it) { return it->field->bitfield = true; }
+static bool apply_non_null(Application *it) {
+    it->field->non_null = true;
+    return true;
+}
+static bool apply_bitfield(Application *it) {
+    it->field->bitfield = true;
+    return true;
+}
 
 // The position, from 1, of the attribute's text among `names`; 0 after an error.
 static unsigned find_text(const Application *it, const char *const *names, unsigned count) {
@@ -183,7 +189,8 @@ static bool apply_lang(Application *it) {
 
 static bool apply_intrinsic(Application *it) {
     static const char *const names[] = {INTRINSICS(AS_TEXT)};
-    return it->decl->function.intrinsic = (Intrinsic)find_text(it, names, COUNT_OF(names));
+    it->decl->function.intrinsic = (Intrinsic)find_text(it, names, COUNT_OF(names));
+    return it->decl->function.intrinsic;
 }
 
 #define FLAG(name) .flag = DECL_FLAG(name)
