@@ -331,7 +331,7 @@ const Type *read_type(TypeReader *reader, const AstType *ast, unsigned allowed) 
     const Type *type = read_form(reader, ast);
     if (type->depth > AST_NESTING_LIMIT || type->region_count > REGION_SLOT_LIMIT) {
         report_too_complex(worker, ast->span);
-    } else if (type->kind == TYPE_VOID && !(allowed & ALLOW_VOID)) {
+    } else if (type->kind == TYPE_VOID && !(allowed & ALLOW_VOID) && ast->kind != AST_TYPE_SELF) {
         diag_note(diag_report(worker->diags, DIAG_MISPLACED_VOID, ast->span, "`void` cannot be used here"),
                   "`void` may be a result, a type argument or the target of a pointer");
     } else if (type->kind == TYPE_DYN && !(allowed & ALLOW_DYN)) {
