@@ -1,14 +1,16 @@
 // Members: filed by the head of their type and their name, so a lookup tries only those that could fit.
 #include "check/decl/internal.h"
 
+static uint64_t table_key(uint64_t head, uintptr_t key) { return hash_mix(hash_mix(1, head), key); }
+
 static const DeclLink *filed(const Map *table, uint64_t head, uintptr_t key) {
-    return map_get_u64(table, hash_mix(head, key));
+    return map_get_u64(table, table_key(head, key));
 }
 
 static void file_under(Worker *worker, Map *table, uint64_t head, uintptr_t key, const Decl *decl) {
     DeclLink *link = ARENA_NEW(worker->keep, DeclLink);
     *link = (DeclLink){decl, filed(table, head, key)};
-    map_put_u64(worker->keep, table, hash_mix(head, key), link);
+    map_put_u64(worker->keep, table, table_key(head, key), link);
 }
 
 // Accessors are also filed under a small number, which no Symbol can equal.
