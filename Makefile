@@ -16,7 +16,7 @@ PYTHON ?= python3
 BASE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -Isrc -pthread
 WARNINGS := -Wall -Wextra -Werror
 SOURCES := $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
-EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime),$(shell find $(folder) -type f ! -name '.*')))
+EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src),$(shell find $(folder) -type f ! -name '.*')))
 
 .PHONY: all dev asan tsan demo test test-full test-kernel lint bench install dist clean FORCE
 .DELETE_ON_ERROR:
@@ -81,12 +81,20 @@ bench: build/novac
 	@tools/need-packages python3
 	$(PYTHON) bench/run.py --novac $< $(SUITE)
 
+SHARE = $(DESTDIR)$(PREFIX)/share
 install: build/novac
-	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/man/man1" "$(SHARE)/bash-completion/completions" \
+		"$(SHARE)/zsh/site-functions" "$(SHARE)/fish/vendor_completions.d"
 	install -m 755 $< "$(DESTDIR)$(PREFIX)/bin/novac"
+	$< manual >"$(SHARE)/man/man1/novac.1"
+	$< completion bash >"$(SHARE)/bash-completion/completions/novac"
+	$< completion zsh >"$(SHARE)/zsh/site-functions/_novac"
+	$< completion fish >"$(SHARE)/fish/vendor_completions.d/novac.fish"
 
-dist: build/novac
-	name=$$($< --version | tr ' ' -) && git archive --prefix=$$name/ -o build/$$name.tar.gz HEAD
+dist:
+	@mkdir -p build
+	name=novac-$$(sed -n 's/^#define NOVAC_VERSION "\(.*\)"/\1/p' src/cli/arguments.h) && \
+		git archive --prefix=$$name/ -o build/$$name.tar.gz HEAD
 
 clean:
 	rm -rf build

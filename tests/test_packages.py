@@ -50,7 +50,7 @@ def test_diamond(t):
 
 
 BASE = '''public struct Local { public p: *i32; }
-public fn pick<region r>(a: borrow<r> i32, b: borrow i32) -> borrow<r> i32 => a;
+public fn pick<region r>(a: borrow(r) i32, b: borrow i32) -> borrow(r) i32 => a;
 public fn wait() { Thread.sleep(1); }
 public fn send<T: Send>(value: T) { }
 fn secret() { }

@@ -1,6 +1,7 @@
 // Entries are spread over sixteen shelves. Each shelf keeps to its share of the bound, so trimming lists only one.
 #include "build/cache.h"
 #include "base/file.h"
+#include "build/embedded.h"
 
 enum { SHELF_COUNT = 16, DEFAULT_MEGABYTES = 2048, TRIMS_PER_FILL = 16 };
 
@@ -31,7 +32,7 @@ bool cache_get(const Cache *cache, Arena *arena, Digest key, Str *entry) {
     if (!cache->folder) return false;
     const char *path = entry_path(cache, arena, key);
     if (file_read(arena, path, cache->size_limit, entry) != 0) return false;
-    Digest stored = entry_read_digest(entry);
+    Digest stored = record_read_digest(entry);
     if (!digest_equal(stored, checksum(key, *entry))) return false;
     file_touch(path);
     return true;
@@ -66,7 +67,7 @@ void cache_put(const Cache *cache, Digest key, Str entry) {
     if (!cache->folder || entry.len > room) return;
     Arena arena = {0};
     Text stored = {0};
-    entry_write_digest(&stored, checksum(key, entry));
+    record_write_digest(&stored, checksum(key, entry));
     text_append(&stored, entry);
     const char *path = entry_path(cache, &arena, key), *shelf = path_directory(&arena, path);
     if (file_write(path, text_str(&stored)) != 0 && directory_create(shelf) == 0) file_write(path, text_str(&stored));
@@ -76,44 +77,9 @@ void cache_put(const Cache *cache, Digest key, Str entry) {
     arena_free(&arena);
 }
 
-void entry_write_u64(Text *entry, uint64_t value) {
-    for (; value >= 0x80; value >>= 7) text_char(entry, (char)(value | 0x80));
-    text_char(entry, (char)value);
+static bool store_get(void *cache, Arena *arena, Digest key, Str *record) {
+    return cache_get(cache, arena, key, record);
 }
+static void store_put(void *cache, Digest key, Str record) { cache_put(cache, key, record); }
 
-void entry_write_str(Text *entry, Str str) {
-    entry_write_u64(entry, str.len);
-    text_append(entry, str);
-    text_char(entry, '\0');
-}
-
-void entry_write_digest(Text *entry, Digest digest) { text_append(entry, (Str){(const char *)&digest, sizeof digest}); }
-
-static Str take(Str *entry, size_t size) {
-    Str taken = size <= entry->len ? str_slice(*entry, 0, size) : STR("");
-    *entry = str_slice(*entry, size <= entry->len ? size : entry->len, entry->len);
-    return taken;
-}
-
-uint64_t entry_read_u64(Str *entry) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && entry->len; shift += 7) {
-        unsigned char byte = (unsigned char)take(entry, 1).at[0];
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80) break;
-    }
-    return value;
-}
-
-Str entry_read_str(Str *entry) {
-    Str str = take(entry, entry_read_u64(entry));
-    take(entry, 1);
-    return str;
-}
-
-Digest entry_read_digest(Str *entry) {
-    Digest digest = {0};
-    Str bytes = take(entry, sizeof digest);
-    memcpy(&digest, bytes.at, bytes.len);
-    return digest;
-}
+Store cache_store(Cache *cache) { return (Store){store_get, store_put, cache, digest_of(str_from(embedded_identity))}; }

@@ -12,4 +12,6 @@ typedef struct {
 // Sorted by path, in the order of strcmp.
 extern const EmbeddedFile embedded_files[];
 extern const size_t embedded_file_count;
+// Differs between builds of novac from different sources.
+extern const char embedded_identity[];
 #endif

@@ -1,28 +1,10 @@
 // The table of options, which drives both parsing and help.
 #include "cli/arguments.h"
 
-typedef enum {
-    OPTION_FLAG,    // bool
-    OPTION_STRING,  // const char *
-    OPTION_LIST,    // StringVec, appended to
-    OPTION_NUMBER,  // uint32_t, above zero
-    OPTION_CHOICE,  // uint32_t: the position of the value among the choices
-    OPTION_CHOICES, // uint32_t: a bit for each value that commas separate
-} OptionKind;
-
-typedef struct {
-    const char *name;
-    const char *value; // its name in the help, or the choices between bars
-    OptionKind kind;
-    size_t field;
-    OptionGroup group;
-    const char *help;
-} Option;
-
 #define OPTION(name, value, kind, field, group, help) \
     { name, value, OPTION_##kind, offsetof(Arguments, field), GROUP_##group, help }
 
-static const Option options[] = {
+const Option option_table[] = {
     OPTION("-o", "PATH", STRING, output, OUTPUT, "where to write the result"),
     OPTION("--emit", "exe|c|obj", CHOICE, emit, BUILD, "an executable, a folder of C, or an object file"),
     OPTION("--split", NULL, FLAG, split, BUILD, "write one C unit for each source file"),
@@ -56,6 +38,7 @@ static const Option options[] = {
     OPTION("--timings", NULL, FLAG, timings, PROGRAM, "print the milliseconds that each phase took"),
     OPTION("--dump-nir", NULL, FLAG, dump_nir, PROGRAM, "print the intermediate form of each function"),
     OPTION("--check-library", NULL, FLAG, check_library, PROGRAM, "check all of the library too"),
+    {0},
 };
 
 enum { NUMBER_LIMIT = 1024, HELP_COLUMN = 26 };
@@ -106,7 +89,7 @@ static const Option *find_option(Arena *arena, const Command *command, const cha
     Str name = {word, is_long ? strcspn(word, "=") : 2};
     *value = word[name.len] ? word + name.len + is_long : NULL;
     Suggestion suggestion = {.wanted = {word, strcspn(word, "=")}};
-    for (const Option *option = options; option < options + COUNT_OF(options); option++) {
+    for (const Option *option = option_table; option->name; option++) {
         bool applies = option->group & command->groups;
         if (str_is(name, option->name) && (is_long || option->value || !*value))
             return applies ? option
@@ -139,7 +122,7 @@ bool arguments_parse(Arena *arena, const Command *command, StringVec words, Argu
 }
 
 void arguments_describe(Text *out, unsigned groups) {
-    for (const Option *option = options; option < options + COUNT_OF(options); option++) {
+    for (const Option *option = option_table; option->name; option++) {
         if (!(option->group & groups)) continue;
         size_t start = out->len;
         text_printf(out, "  %s%s%s", option->name, option->value ? " " : "", option->value ? option->value : "");

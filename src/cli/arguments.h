@@ -26,6 +26,27 @@ enum { EMIT_DEFAULT, EMIT_EXE, EMIT_C, EMIT_OBJ };
 enum { PROFILE_DEFAULT, PROFILE_HOSTED, PROFILE_FREESTANDING };
 enum { FORMAT_DEFAULT, FORMAT_TEXT, FORMAT_JSON };
 
+typedef enum {
+    OPTION_FLAG,    // bool
+    OPTION_STRING,  // const char *
+    OPTION_LIST,    // StringVec, appended to
+    OPTION_NUMBER,  // uint32_t, above zero
+    OPTION_CHOICE,  // uint32_t: the position of the value among the choices
+    OPTION_CHOICES, // uint32_t: a bit for each value that commas separate
+} OptionKind;
+
+typedef struct {
+    const char *name;
+    const char *value; // its name in the help, or the choices between bars
+    OptionKind kind;
+    size_t field;
+    OptionGroup group;
+    const char *help;
+} Option;
+
+// Ends with a zeroed row.
+extern const Option option_table[];
+
 typedef struct Command Command;
 
 typedef struct {

@@ -10,6 +10,11 @@ int command_test(Arena *arena, const Arguments *arguments, Text *log);
 int command_dist(Arena *arena, const Arguments *arguments, Text *log);
 int command_new(Arena *arena, const Arguments *arguments, Text *log);
 int command_fetch(Arena *arena, const Arguments *arguments, Text *log);
+int command_manual(Arena *arena, const Arguments *arguments, Text *log);
+int command_completion(Arena *arena, const Arguments *arguments, Text *log);
+
+// Ends with a zeroed row.
+extern const Command command_table[];
 
 // Writes to standard output and frees the text.
 void print_text(Text *text);

@@ -67,8 +67,15 @@ static int distribute(Session *session, CFiles files) {
 }
 
 static int reach_goal(Session *session) {
+    int status = session_open(session);
+    if (status != STATUS_OK) return status;
     CFiles files = {0};
     bool is_valid = session_check(session) && (session->goal == GOAL_CHECK || session_generate(session, &files));
+    if (session->compilation->is_vague) {
+        compilation_free(session->compilation);
+        *session = (Session){session->arena, session->arguments, session->log, session->goal, .forgoes_reuse = true};
+        return reach_goal(session);
+    }
     session_report(session);
     if (!is_valid) return STATUS_ERRORS;
     if (session->goal == GOAL_CHECK) return STATUS_OK;
@@ -97,8 +104,7 @@ static int compile(Arena *arena, const Arguments *arguments, Goal goal, Text *lo
     Arena good_arena = {0};
     for (ArenaMark mark = arena_mark(arena);; arena_rewind(arena, mark)) {
         Session session = {.arena = arena, .arguments = arguments, .log = log, .goal = goal};
-        int status = session_open(&session);
-        if (status == STATUS_OK) status = reach_goal(&session);
+        int status = reach_goal(&session);
         session_close(&session);
         bool is_interrupted = status == STATUS_INTERRUPTED;
         if (!arguments->watch || is_interrupted ||

@@ -6,7 +6,7 @@
 
 enum { COMPILING = GROUP_PROGRAM | GROUP_NATIVE | GROUP_PACKAGE | GROUP_WATCH };
 
-static const Command commands[] = {
+const Command command_table[] = {
     {"check", "[FILE...]", "report errors without compiling", COMPILING, command_check},
     {"build", "[FILE...]", "make an executable, an object file or C", COMPILING | GROUP_OUTPUT | GROUP_BUILD,
      command_build},
@@ -17,6 +17,9 @@ static const Command commands[] = {
      command_fetch},
     {"dist", "[PACKAGE]", "write a source release that builds without novac",
      GROUP_PROGRAM | GROUP_PACKAGE | GROUP_OUTPUT, command_dist},
+    {"manual", "", "print the manual page, as roff", 0, command_manual},
+    {"completion", "bash|zsh|fish", "print the completions for a shell", 0, command_completion},
+    {0},
 };
 
 void print_text(Text *text) {
@@ -27,8 +30,8 @@ void print_text(Text *text) {
 static void describe_all(Text *out) {
     text_puts(out, "novac, the compiler for Nova\n\nusage: novac COMMAND [OPTION...] [FILE...]\n\n"
                    "The files are .nova and .c. Without any, the nearest nova.toml says what to build.\n\ncommands:\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        text_printf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    for (const Command *command = command_table; command->name; command++)
+        text_printf(out, "  %-12s%s\n", command->name, command->summary);
     text_puts(out, "\noptions of `build`:\n");
     arguments_describe(out, COMPILING | GROUP_OUTPUT | GROUP_BUILD);
     text_puts(out,
@@ -50,7 +53,7 @@ static int print_help(const Command *command) {
 
 static const Command *find_command(Arena *arena, const char *name, Text *log) {
     Suggestion suggestion = {.wanted = str_from(name)};
-    for (const Command *command = commands; command < commands + COUNT_OF(commands); command++) {
+    for (const Command *command = command_table; command->name; command++) {
         if (strcmp(command->name, name) == 0) return command;
         suggestion_offer(&suggestion, str_from(command->name));
     }

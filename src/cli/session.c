@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "build/library.h"
 #include "build/target.h"
+#include "compile/reuse.h"
 
 #include <errno.h>
 
@@ -112,6 +113,18 @@ static bool add_packages(Session *session) {
     return true;
 }
 
+static uint32_t source_count(const Session *session) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < session->project.workspace.packages.len; i++)
+        count += session->project.workspace.packages.at[i]->source_files.len;
+    return count;
+}
+
+static bool is_incremental(const Session *session) {
+    return session->native.cache.folder && !session->forgoes_reuse && !session->arguments->dump_nir &&
+           source_count(session) > 1 && session->goal == GOAL_CHECK;
+}
+
 int session_open(Session *session) {
     uint64_t start = clock_now_ns();
     int status = project_load(session->arena, session->arguments, &session->project, session->log);
@@ -127,12 +140,16 @@ int session_open(Session *session) {
         diag_report(&session->compilation->diags, DIAG_BAD_MANIFEST, SPAN_NONE,
                     "the kernel port `%s` needs `--profile freestanding`", session->project.root->kernel);
     if (!add_packages(session)) return STATUS_MISUSE;
+    if (is_incremental(session)) compilation_use_store(session->compilation, cache_store(&session->native.cache));
     session_time(session, "read", start);
     return STATUS_OK;
 }
 
 bool session_check(Session *session) {
     if (session->compilation->diags.error_count || !compilation_check(session->compilation)) return false;
+    const Reuse *reuse = session->compilation->reuse;
+    if (reuse && session->arguments->verbose)
+        text_printf(session->log, "checked %u of %u files\n", reuse->files.len - reuse->reused_count, reuse->files.len);
     if (session->arguments->dump_nir) {
         Text out = {0};
         compilation_dump_nir(session->compilation, &out);

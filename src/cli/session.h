@@ -12,6 +12,7 @@ typedef struct {
     const Arguments *arguments;
     Text *log;
     Goal goal;
+    bool forgoes_reuse;
     // Filled in by `session_open`.
     Compilation *compilation;
     Project project;

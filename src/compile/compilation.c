@@ -1,6 +1,7 @@
 // A compilation's state: its tables, packages and workers.
 #include "compile/compile.h"
 #include "compile/on_demand.h"
+#include "compile/reuse.h"
 
 Compilation *compilation_create(const Options *options, uint32_t jobs) {
     Compilation *compilation = heap_resize(NULL, sizeof *compilation);
@@ -58,6 +59,11 @@ File *compilation_add_file(Compilation *compilation, Package *package, const cha
     *file = (File){.package = package, .source = source};
     VEC_PUSH(&compilation->arena, &package->files, file);
     return file;
+}
+
+void compilation_use_store(Compilation *compilation, Store store) {
+    compilation->reuse = ARENA_NEW(&compilation->arena, Reuse);
+    compilation->reuse->store = store;
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 #define NOVAC_COMPILE_COMPILE_H
 #include "base/thread.h"
 #include "cgen/cgen.h"
+#include "compile/store.h"
 
 // One thread's state, kept apart from the next one's cache lines.
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
 } PhaseTime;
 
 typedef struct OnDemand OnDemand;
+typedef struct Reuse Reuse;
 
 typedef struct {
     Program program;
@@ -27,6 +29,8 @@ typedef struct {
     uint32_t jobs;
     Seat *seats; // one for each job
     OnDemand *on_demand;
+    Reuse *reuse;  // NULL unless the compilation is incremental
+    bool is_vague; // errors were found through bodies that were not checked; compile again without a store to word them
     InstanceGraph *graph;
     VEC(PhaseTime) times;
     Diags diags; // merged and sorted once `compilation_check` returns
@@ -41,6 +45,9 @@ Package *compilation_add_package(Compilation *compilation, const char *name);
 void compilation_add_dependency(Compilation *compilation, Package *package, const char *name, Package *dependency);
 // `text` is followed by a zero byte and outlives the compilation. NULL if the sources together are too large.
 File *compilation_add_file(Compilation *compilation, Package *package, const char *path, Str text);
+
+// Lets the compilation skip work that an earlier one with the same store has done.
+void compilation_use_store(Compilation *compilation, Store store);
 
 // Everything that decides whether the program is valid. True if it is.
 bool compilation_check(Compilation *compilation);

@@ -29,6 +29,7 @@ struct OnDemand {
     Map requests;    // for a body by its Decl, for a value by its Instance
     Request *newest; // of those that are running
     uint32_t depth;
+    bool serves_all;
     Arena scratch[REQUEST_DEPTH_LIMIT];
 };
 
@@ -99,7 +100,8 @@ static const void *request_end(Request *request, const void *result) {
 
 static const Body *request_body(Worker *worker, const Decl *decl) {
     const void *body = atomic_load_explicit(&decl->body, memory_order_acquire);
-    if (body || decl->kind == DECL_CLOSURE || !decl_runs_at_compile_time(decl)) return body;
+    const OnDemand *on_demand = worker->program->requests.context;
+    if (body || decl->kind == DECL_CLOSURE || !(on_demand->serves_all || decl_runs_at_compile_time(decl))) return body;
     Request *request = request_begin(worker, decl, decl, decl->span, &body);
     return request ? request_end(request, body_compile(&request->worker, decl)) : body;
 }
@@ -141,3 +143,5 @@ void on_demand_free(OnDemand *on_demand) {
     arena_free(&on_demand->arena);
     lock_destroy(&on_demand->lock);
 }
+
+void on_demand_serve_all(OnDemand *on_demand) { on_demand->serves_all = true; }

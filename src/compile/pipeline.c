@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "check/check.h"
 #include "compile/on_demand.h"
+#include "compile/reuse.h"
 #include "effects/effects.h"
 #include "nir/print.h"
 #include "syntax/parser.h"
@@ -25,12 +26,18 @@ static Files all_files(Compilation *compilation) {
     return files;
 }
 
+static const Map *summaries(const Compilation *compilation) {
+    static const Map none;
+    return compilation->reuse ? &compilation->reuse->summaries : &none;
+}
+
 static Decls checked_decls(Compilation *compilation) {
     Files files = all_files(compilation);
     Decls decls = {0};
     for (uint32_t i = 0; i < files.len; i++)
         for (uint32_t k = 0; is_checked_whole(&compilation->program, files.at[i]) && k < files.at[i]->decls.len; k++)
-            VEC_PUSH(&compilation->arena, &decls, files.at[i]->decls.at[k]);
+            if (!map_get(summaries(compilation), files.at[i]->decls.at[k]))
+                VEC_PUSH(&compilation->arena, &decls, files.at[i]->decls.at[k]);
     return decls;
 }
 
@@ -90,6 +97,18 @@ static bool compute_constants(Compilation *compilation) {
     return true;
 }
 
+static uint32_t error_count(const Compilation *compilation) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < compilation->jobs; i++) count += compilation->seats[i].diags.error_count;
+    return count;
+}
+
+static bool find_unchanged(Compilation *compilation) {
+    if (error_count(compilation)) compilation->reuse = NULL;
+    if (compilation->reuse) reuse_load(compilation);
+    return true;
+}
+
 static void bodies_task(Worker *worker, void *context, uint32_t index) {
     const Decls *decls = context;
     for (uint32_t i = index * DECLS_PER_TASK; i < decls->len && i < (index + 1) * DECLS_PER_TASK; i++)
@@ -104,12 +123,18 @@ static bool check_bodies(Compilation *compilation) {
 
 static void instances_task(Worker *worker, void *context, uint32_t index) {
     (void)index;
-    ((Compilation *)context)->graph = instance_graph_collect(worker);
+    ((Compilation *)context)->graph = instance_graph_collect(worker, summaries(context));
+}
+
+static bool run_over_graph(Compilation *compilation, WorkerTask *task, void *context) {
+    uint32_t errors = error_count(compilation);
+    compilation_run(compilation, 1, task, context);
+    compilation->is_vague = compilation->reuse && compilation->reuse->reused_count && error_count(compilation) > errors;
+    return !compilation->is_vague;
 }
 
 static bool collect_instances(Compilation *compilation) {
-    compilation_run(compilation, 1, instances_task, compilation);
-    return true;
+    return run_over_graph(compilation, instances_task, compilation);
 }
 
 static void effects_task(Worker *worker, void *context, uint32_t index) {
@@ -118,8 +143,7 @@ static void effects_task(Worker *worker, void *context, uint32_t index) {
 }
 
 static bool check_effects(Compilation *compilation) {
-    compilation_run(compilation, 1, effects_task, compilation->graph);
-    return true;
+    return run_over_graph(compilation, effects_task, compilation->graph);
 }
 
 // A step says whether the next one can run.
@@ -127,8 +151,13 @@ static const struct {
     const char *name;
     bool (*run)(Compilation *compilation);
 } steps[] = {
-    {"parse", parse},         {"declarations", resolve_declarations}, {"constants", compute_constants},
-    {"bodies", check_bodies}, {"instances", collect_instances},       {"effects", check_effects},
+    {"parse", parse},
+    {"declarations", resolve_declarations},
+    {"constants", compute_constants},
+    {"reuse", find_unchanged},
+    {"bodies", check_bodies},
+    {"instances", collect_instances},
+    {"effects", check_effects},
 };
 
 static void record_time(Compilation *compilation, const char *name, uint64_t start) {
@@ -148,7 +177,12 @@ bool compilation_check(Compilation *compilation) {
         record_time(compilation, steps[i].name, start);
     }
     gather_diagnostics(compilation);
-    return compilation->diags.error_count == 0;
+    if (compilation->diags.error_count) return false;
+    if (!compilation->reuse) return true;
+    uint64_t start = clock_now_ns();
+    reuse_save(compilation);
+    record_time(compilation, "save", start);
+    return true;
 }
 
 typedef struct {

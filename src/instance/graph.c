@@ -8,6 +8,7 @@
 typedef struct {
     Worker *worker;
     InstanceGraph *graph;
+    const Map *summaries;
     VEC(Node *) pending;
     VEC(Site) sites; // of the node being visited
     bool too_deep;
@@ -225,8 +226,11 @@ static void add_body(Collector *collector, Node *node, const Body *body) {
 static void visit(Collector *collector, Node *node) {
     Worker *worker = collector->worker;
     ArenaMark mark = arena_mark(worker->scratch);
-    const Body *body = instance_template(worker, node->instance);
+    const Summary *summary = map_get(collector->summaries, node->instance->item.decl);
+    const Body *body = summary ? NULL : instance_template(worker, node->instance);
     collector->sites.len = 0;
+    for (uint32_t i = 0; summary && i < summary->len; i++)
+        add_site(collector, node, summary->at[i].site, summary->at[i].callee);
     if (body) add_body(collector, node, body);
     for (uint32_t i = 0; i < node->instance->slots.len; i++)
         add_site(collector, node, (Site){.kind = SITE_MENTION}, node->instance->slots.at[i]);
@@ -259,9 +263,9 @@ static void reach_main_error(Collector *collector) {
           main->span);
 }
 
-InstanceGraph *instance_graph_collect(Worker *worker) {
+InstanceGraph *instance_graph_collect(Worker *worker, const Map *summaries) {
     const Program *program = worker->program;
-    Collector collector = {.worker = worker, .graph = ARENA_NEW(worker->keep, InstanceGraph)};
+    Collector collector = {.worker = worker, .graph = ARENA_NEW(worker->keep, InstanceGraph), .summaries = summaries};
     for (uint32_t i = 0; i < program->packages.len; i++)
         if (!program->packages.at[i]->is_library) reach_roots(&collector, program->packages.at[i]);
     reach_main_error(&collector);

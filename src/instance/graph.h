@@ -24,6 +24,18 @@ typedef struct {
     bool no_alloc;
 } Site;
 
+typedef struct {
+    const Instance *callee;
+    Site site;
+} SummarySite;
+
+// The sites that an earlier compilation found in a function whose body this one has not checked. They have no
+// positions and no guards.
+typedef struct {
+    SummarySite *at;
+    uint32_t len;
+} Summary;
+
 struct Node {
     const Instance *instance;
     const Body *body; // the template; NULL if it has none, and for glue under which no guard is held

@@ -47,6 +47,7 @@ typedef struct InstanceGraph InstanceGraph;
 
 // Follows every function of the users' packages that has no type parameters, used or not, and reports what fails
 // only for some type arguments: depth, sizes, constants. Runs after every body of those packages is checked.
-InstanceGraph *instance_graph_collect(Worker *worker);
+// `summaries` maps the Decl of each function that was left unchecked to its Summary.
+InstanceGraph *instance_graph_collect(Worker *worker, const Map *summaries);
 
 #endif

@@ -71,14 +71,14 @@ static StringVec quote_dirs(const UnitContext *context, const Unit *unit) {
 
 static bool read_entry(UnitContext *context, Unit *unit, Str entry) {
     StringVec headers = {0};
-    for (uint64_t kind; (kind = entry_read_u64(&entry));) {
-        const char *path = entry_read_str(&entry).at;
-        if (!digest_equal(entry_read_digest(&entry), input_digest(context, (InputKind)(kind - 1), path))) return false;
+    for (uint64_t kind; (kind = record_read_u64(&entry));) {
+        const char *path = record_read_str(&entry).at;
+        if (!digest_equal(record_read_digest(&entry), input_digest(context, (InputKind)(kind - 1), path))) return false;
         if (kind - 1 == INPUT_USER) VEC_PUSH(&unit->arena, &headers, str_copy(&unit->arena, str_from(path)).at);
     }
-    if (file_create(unit->object, entry_read_str(&entry)) != 0) return false;
-    unit->object_digest = entry_read_digest(&entry);
-    text_append(&unit->messages, entry_read_str(&entry));
+    if (file_create(unit->object, record_read_str(&entry)) != 0) return false;
+    unit->object_digest = record_read_digest(&entry);
+    text_append(&unit->messages, record_read_str(&entry));
     unit->headers = headers;
     return true;
 }
@@ -111,9 +111,9 @@ typedef struct {
 } Recorder;
 
 static void record_input(Recorder *recorder, InputKind kind, const char *path) {
-    entry_write_u64(&recorder->entry, kind + 1);
-    entry_write_str(&recorder->entry, str_from(path));
-    entry_write_digest(&recorder->entry, input_digest(recorder->context, kind, path));
+    record_write_u64(&recorder->entry, kind + 1);
+    record_write_str(&recorder->entry, str_from(path));
+    record_write_digest(&recorder->entry, input_digest(recorder->context, kind, path));
     if (kind == INPUT_GENERATED) return;
     FileInfo info = file_info(path);
     recorder->is_doubtful |=
@@ -167,10 +167,10 @@ static void store(UnitContext *context, Unit *unit, const char *depfile) {
     Arena arena = {0};
     recorder.is_doubtful |= file_read(&arena, unit->object, SIZE_MAX, &object) != 0;
     unit->object_digest = digest_of(object.at ? object : STR(""));
-    entry_write_u64(&recorder.entry, 0);
-    entry_write_str(&recorder.entry, object);
-    entry_write_digest(&recorder.entry, unit->object_digest);
-    entry_write_str(&recorder.entry, text_str(&unit->messages));
+    record_write_u64(&recorder.entry, 0);
+    record_write_str(&recorder.entry, object);
+    record_write_digest(&recorder.entry, unit->object_digest);
+    record_write_str(&recorder.entry, text_str(&unit->messages));
     if (!recorder.is_doubtful) cache_put(&context->options->cache, unit->key, text_str(&recorder.entry));
     text_free(&recorder.entry);
     arena_free(&arena);

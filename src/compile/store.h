@@ -1,0 +1,14 @@
+// Where a compilation keeps what the next one can reuse.
+#ifndef NOVAC_COMPILE_STORE_H
+#define NOVAC_COMPILE_STORE_H
+#include "base/digest.h"
+
+// Both functions are called on any thread. A store may forget a record, but never gives a damaged one.
+typedef struct {
+    bool (*get)(void *context, Arena *arena, Digest key, Str *record);
+    void (*put)(void *context, Digest key, Str record);
+    void *context;
+    Digest identity; // of this build of novac, with its library
+} Store;
+
+#endif

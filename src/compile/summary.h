@@ -1,0 +1,18 @@
+// A file's summaries as bytes: for each of its plain functions, the instances that the body reaches.
+#ifndef NOVAC_COMPILE_SUMMARY_H
+#define NOVAC_COMPILE_SUMMARY_H
+#include "instance/graph.h"
+
+// Finds a declaration by its hash, which is how a summary names it.
+typedef struct {
+    Map decls;
+} DeclIndex;
+
+DeclIndex decl_index_build(Arena *arena, const Program *program);
+
+// Leaves out each function that mentions a closure, which exists only once a body is checked, or holds a guard.
+void summaries_write(Text *out, Worker *worker, const DeclIndex *index, const InstanceGraph *graph, const File *file);
+// Gives a summary or NULL for each of `file->decls`, in the worker's `keep`; NULL if the bytes do not fit the program.
+const Summary **summaries_read(Str bytes, Worker *worker, const DeclIndex *index, const File *file);
+
+#endif
