@@ -18,6 +18,7 @@ typedef struct {
     void *pool;
     const char *exports_header; // its path; written only if the program exports something or names it
     bool names_exports_header;
+    bool has_line_directives; // a debugger should see Nova's lines
 } CgenSetup;
 
 typedef struct {

@@ -1,0 +1,136 @@
+// The table of entities, and the waves in which they are written.
+#include "cgen/generator.h"
+#include "opt/opt.h"
+
+enum { ENTITIES_PER_TASK = 32 };
+
+static bool entity_equal(const void *record, const void *key) {
+    const Entity *a = record, *b = key;
+    return a->kind == b->kind && a->key == b->key;
+}
+
+static void *entity_create(Arena *arena, const void *key) {
+    Entity *entity = ARENA_NEW(arena, Entity);
+    *entity = *(const Entity *)key;
+    if (entity->name) entity->name = str_copy(arena, str_from(entity->name)).at;
+    return entity;
+}
+
+Entity *entity_for(Writer *w, EntityKind kind, const void *subject) {
+    Entity key = {.kind = kind, .key = kind == ENTITY_OBJECT ? value_hash(subject) : (uintptr_t)subject};
+    uint64_t hash = hash_mix(kind, key.key);
+    Entity *found = intern_table_find(&w->generator->entity_table, hash, &key, entity_equal);
+    if (found) return found;
+    key.subject = subject;
+    if (kind == ENTITY_OBJECT) key.value = subject;
+    if (kind == ENTITY_DATA)
+        key.value = w->worker->program->requests.value(w->worker, key.instance->item, key.instance->item.decl->span);
+    key.is_external = kind == ENTITY_MAIN ||
+                      ((kind == ENTITY_DATA || kind == ENTITY_C_ENTRY) && DECL_IS(key.instance->item.decl, EXPORT));
+    key.name = name_of_entity(w, &key);
+    return intern_table_intern(&w->generator->entity_table, hash, &key, entity_equal, entity_create);
+}
+
+void use_entity(Writer *w, Entity *entity) {
+    if (!entity || map_get(&w->used, entity)) return;
+    map_put(w->worker->scratch, &w->used, entity, entity);
+    VEC_PUSH(w->worker->scratch, &w->uses, entity);
+}
+
+Entity *use(Writer *w, EntityKind kind, const void *subject) {
+    Entity *entity = entity_for(w, kind, subject);
+    use_entity(w, entity);
+    return entity;
+}
+
+void use_origin(Writer *w, const Decl *decl) {
+    for (uint32_t i = 0; i < decl->c.headers.len; i++) use(w, ENTITY_INCLUDE, decl->c.headers.at[i]);
+    if (decl->c.runtime) use(w, ENTITY_PART, decl->c.runtime);
+}
+
+Piece piece_finish(Writer *w) {
+    Arena *keep = w->worker->keep;
+    Piece piece = {.text = str_copy(keep, text_str(&w->text)), .uses = w->uses};
+    piece.uses.at = arena_copy(keep, w->uses.at, w->uses.len * sizeof(Entity *));
+    w->text.len = 0;
+    w->uses = (Entities){0};
+    w->used = (Map){0};
+    return piece;
+}
+
+static void write_instance(Writer *w, Entity *entity) {
+    Body *body = instance_body(w->worker, entity->instance);
+    if (!body) return;
+    opt_body(w->worker, entity->instance, body);
+    write_function(w, entity, entity->instance, body);
+}
+
+static void write_entity(Writer *w, Entity *entity) {
+    w->entity = entity;
+    switch (entity->kind) {
+    case ENTITY_FLOATS:
+    case ENTITY_INCLUDE:
+    case ENTITY_PART: break;
+    case ENTITY_TYPE: write_type(w, entity->type); break;
+    case ENTITY_LAYOUT: write_layout(w, entity->type); break;
+    case ENTITY_EXTERN: write_extern(w, entity->instance); break;
+    case ENTITY_PATH:
+        put(w, "static const char %s[] = %s;\n", entity->name, literal_string(w, str_from(entity->source->path)));
+        break;
+    case ENTITY_OBJECT: write_object(w, entity); break;
+    case ENTITY_CHECK: write_check(w, entity); break;
+    case ENTITY_DATA: write_data(w, entity); break;
+    case ENTITY_TABLE: write_table(w, entity); break;
+    case ENTITY_FUNCTION: write_instance(w, entity); break;
+    case ENTITY_POINTEE:
+    case ENTITY_SLOT: write_adapter(w, entity); break;
+    case ENTITY_C_ENTRY: write_c_entry(w, entity); break;
+    case ENTITY_TEST: write_test(w, entity); break;
+    case ENTITY_MAIN: write_main(w, entity); break;
+    }
+    *(entity->kind < ENTITY_DATA ? &entity->declaration : &entity->definition) = piece_finish(w);
+}
+
+typedef struct {
+    Generator *generator;
+    uint32_t first, end;
+} Wave;
+
+static void wave_task(Worker *worker, void *context, uint32_t index) {
+    const Wave *wave = context;
+    Writer w = {.generator = wave->generator, .worker = worker};
+    uint32_t first = wave->first + index * ENTITIES_PER_TASK;
+    for (uint32_t i = first; i < wave->end && i < first + ENTITIES_PER_TASK; i++) {
+        ArenaMark mark = arena_mark(worker->scratch);
+        write_entity(&w, wave->generator->entities.at[i]);
+        arena_rewind(worker->scratch, mark);
+    }
+    text_free(&w.text);
+}
+
+static void enqueue(Generator *generator, Worker *worker, Entities entities) {
+    for (uint32_t i = 0; i < entities.len; i++) {
+        Entity *entity = entities.at[i];
+        if (entity->is_queued) continue;
+        entity->is_queued = true;
+        entity->index = generator->entities.len;
+        VEC_PUSH(worker->keep, &generator->entities, entity);
+    }
+}
+
+void entities_write(Generator *generator, Worker *worker, Entities wanted) {
+    Wave wave = {generator, .first = generator->entities.len};
+    enqueue(generator, worker, wanted);
+    for (; wave.first < generator->entities.len; wave.first = wave.end) {
+        wave.end = generator->entities.len;
+        uint32_t tasks = (wave.end - wave.first + ENTITIES_PER_TASK - 1) / ENTITIES_PER_TASK;
+        if (tasks == 1)
+            wave_task(worker, &wave, 0);
+        else
+            generator->setup->run_parallel(generator->setup->pool, tasks, wave_task, &wave);
+        for (uint32_t i = wave.first; i < wave.end; i++) {
+            enqueue(generator, worker, generator->entities.at[i]->declaration.uses);
+            enqueue(generator, worker, generator->entities.at[i]->definition.uses);
+        }
+    }
+}

@@ -1,0 +1,242 @@
+// A function: its signature and its control flow.
+#include "cgen/function.h"
+#include "types/properties.h"
+
+// TinyCC does not probe the stack, so a larger frame could step over the guard below it.
+enum { UNPROBED_FRAME_LIMIT = 16 << 10 };
+
+// An `if` whose text may still be shortened.
+typedef struct {
+    size_t line_start, body_start;
+    bool is_chained; // it became the `else if` of its parent, and shares that one's last brace
+    bool has_else;
+} OpenIf;
+
+typedef struct {
+    Function f;
+    VEC(OpenIf) ifs;
+} Control;
+
+static void write_label(Function *f, const char *prefix, uint32_t number) {
+    f->indent--;
+    line_write(f, format(f->w, "%s%u:;", prefix, number));
+    f->indent++;
+}
+
+static bool is_whole_else(const Control *c) {
+    const Function *f = &c->f;
+    uint32_t parent = f->nesting.parent[f->at];
+    if (parent == FLOW_NONE || f->body->insts.at[parent].op != OP_ELSE) return false;
+    return VEC_LAST(&c->ifs).body_start == f->w->text.len && !f->w->generator->setup->has_line_directives &&
+           next_written(f, nesting_end_of_if(f->body, &f->nesting, f->at)) == f->nesting.match[parent];
+}
+
+static void write_if(Control *c) {
+    Function *f = &c->f;
+    Writer *w = f->w;
+    inst_begin(f, false);
+    CExpr condition = operand_as(f, 0, type_primitive(w->worker->program, TYPE_BOOL));
+    bool is_flat = !f->has_braces[f->at];
+    if (((f->inst->flags & INST_NEGATED) != 0) != is_flat) condition = expr_not(w, condition);
+    pending_flush(f);
+    if (is_flat) {
+        line_write(f, format(w, "if (%s) goto nv_after_%u;", condition.text, f->nesting.match[f->at]));
+        return;
+    }
+    OpenIf open = {.line_start = w->text.len, .is_chained = is_whole_else(c)};
+    if (open.is_chained) {
+        w->text.len -= strlen("{\n");
+    } else {
+        line_begin(f);
+        f->indent++;
+    }
+    put(w, "if (%s) {\n", condition.text);
+    open.body_start = w->text.len;
+    VEC_PUSH(w->worker->scratch, &c->ifs, open);
+}
+
+static void write_else(Control *c) {
+    Function *f = &c->f;
+    if (!f->has_braces[f->at]) {
+        line_write(f, format(f->w, "goto nv_after_%u;", f->nesting.match[f->at]));
+        write_label(f, "nv_after_", f->at);
+        return;
+    }
+    f->indent--;
+    line_write(f, "} else {");
+    f->indent++;
+    VEC_LAST(&c->ifs).has_else = true;
+    VEC_LAST(&c->ifs).body_start = f->w->text.len;
+}
+
+// Puts a lone, short statement on the line of its `if`.
+static bool join_lines(Function *f, OpenIf open) {
+    enum { JOINED_LIMIT = 140 };
+    Text *text = &f->w->text;
+    size_t start = open.body_start + 4 * (size_t)f->indent;
+    if (open.has_else || open.is_chained || start >= text->len || text->len - open.line_start > JOINED_LIMIT)
+        return false;
+    Str line = {text->at + start, text->len - start};
+    bool is_plain = !str_starts_with(line, STR("if ")) && text->at[start - 1] == ' ';
+    if (!is_plain || memchr(line.at, '\n', line.len - 1) || f->last_declaration >= open.body_start) return false;
+    text->len = open.body_start - strlen("{\n");
+    memmove(text->at + text->len, line.at, line.len);
+    text->len += line.len;
+    return true;
+}
+
+static void write_end(Control *c) {
+    Function *f = &c->f;
+    uint32_t start = f->nesting.match[f->at];
+    Op op = f->body->insts.at[start].op;
+    if (!f->has_braces[start]) {
+        if (op == OP_IF) write_label(f, "nv_after_", f->at);
+        if (op == OP_LOOP) line_write(f, format(f->w, "goto nv_again_%u;", start));
+        return;
+    }
+    OpenIf open = op == OP_IF ? VEC_POP(&c->ifs) : (OpenIf){0};
+    if (open.is_chained) return;
+    bool is_joined = op == OP_IF && join_lines(f, open);
+    f->indent--;
+    if (!is_joined) line_write(f, "}");
+}
+
+static void write_jump(Function *f) {
+    Jump jump = jump_kind(f, f->at);
+    line_write(f, jump == JUMP_GOTO    ? format(f->w, "goto nv_%u;", f->inst->detail)
+                  : jump == JUMP_BREAK ? "break;"
+                                       : "continue;");
+}
+
+static void write_return(Function *f) {
+    const Type *type = local_type(f->body, 0);
+    if (type->kind == TYPE_NEVER)
+        line_write(f, "NV_UNREACHABLE();");
+    else if (!is_nothing(f->w, type) && !is_large(f->w, type))
+        line_write(f, format(f->w, "return %s;", local_name(f, 0)));
+    else if (next_written(f, f->at) < f->body->insts.len)
+        line_write(f, "return;");
+}
+
+static void write_panic(Function *f) {
+#define AS_NAME(name, reason) #name,
+    static const char *const kinds[] = {"", PANIC_KINDS(AS_NAME)};
+#undef AS_NAME
+    line_write(f, format(f->w, "nv_panic(NV_PANIC_%s, %s);", kinds[f->inst->kind], inst_site(f)));
+}
+
+static void write_control(Control *c) {
+    Function *f = &c->f;
+    pending_flush(f);
+    switch ((Op)f->inst->op) {
+    case OP_BLOCK:
+    case OP_LOOP:
+        if (f->has_braces[f->at])
+            line_write(f, f->inst->op == OP_LOOP ? "for (;;) {" : "{");
+        else
+            write_label(f, "nv_again_", f->at);
+        f->indent += f->has_braces[f->at];
+        break;
+    case OP_ELSE: write_else(c); break;
+    case OP_END: write_end(c); break;
+    case OP_LABEL:
+        if (f->is_jumped_to[f->inst->detail]) write_label(f, "nv_", f->inst->detail);
+        break;
+    case OP_GOTO: write_jump(f); break;
+    case OP_RETURN:
+        if (!f->has_returned) write_return(f);
+        f->has_returned = false;
+        break;
+    case OP_PANIC: write_panic(f); break;
+    default: line_write(f, "NV_UNREACHABLE();");
+    }
+}
+
+static void write_body(Control *c) {
+    Function *f = &c->f;
+    for (uint32_t next = next_written(f, UINT32_MAX); f->at < f->body->insts.len; f->at++) {
+        f->inst = &f->body->insts.at[f->at];
+        if (f->at == next && f->inst->span.start) f->point = f->inst->span.start;
+        locals_declare_before(f, f->at);
+        if (f->at != next) continue;
+        next = next_written(f, f->at);
+        if (f->inst->op == OP_IF)
+            write_if(c);
+        else if (f->inst->op >= OP_BLOCK)
+            write_control(c);
+        else
+            emit_operation(f);
+        inst_end(f);
+    }
+}
+
+// Nothing else can reach what a `borrow mut` refers to, unless C knows it or it is made to be shared.
+static bool is_exclusive(Function *f, const Type *param) {
+    Worker *worker = f->w->worker;
+    const Decl *decl = f->instance ? f->instance->item.decl : NULL;
+    if (!decl || DECL_IS(decl, UNSAFE) || DECL_IS(decl, HAS_SAFETY_LINE) || worker->program->options.debug)
+        return false;
+    if (param->kind != TYPE_REF || !type_is_mut(param) || ctype_of(f->w, param)->form != FORM_POINTER) return false;
+    const Type *referent = param->args.at[0];
+    return !type_has_cell(worker, referent) && !type_is_pinned(worker, referent) && !type_has_c_members(referent);
+}
+
+static const char *signature_of(Function *f, const char *name, bool is_definition) {
+    Writer *w = f->w;
+    const Body *body = f->body;
+    const Type **types = ARENA_ARRAY(w->worker->scratch, const Type *, body->param_count);
+    const char **names = ARENA_ARRAY(w->worker->scratch, const char *, body->param_count);
+    for (uint32_t i = 0; i < body->param_count; i++) {
+        types[i] = local_type(body, i + 1);
+        if (!is_definition) continue;
+        type_use(w, types[i]);
+        names[i] = local_name(f, i + 1);
+        if (is_exclusive(f, types[i])) names[i] = format(w, "restrict %s", names[i]);
+    }
+    if (is_definition) type_use(w, local_type(body, 0));
+    Text hidden = {0};
+    if (f->instance && tracks_caller(f->instance)) list_add(&hidden, "NV_SITE_PARAMS");
+    if (f->instance && takes_caller_address(w, f->instance)) list_add(&hidden, "size_t nv_caller_address");
+    Signature signature = {{types, body->param_count}, local_type(body, 0), .names = is_definition ? names : NULL};
+    if (hidden.len) signature.hidden = list_finish(w, &hidden);
+    return declare_function(w, name, signature);
+}
+
+static void write_prototype(Function *f, Entity *entity) {
+    Writer *w = f->w;
+    const Decl *decl = f->instance ? f->instance->item.decl : NULL;
+    entity->is_inline = decl && DECL_IS(decl, INLINE) && !DECL_IS(decl, NOINLINE);
+    if (decl && DECL_IS(decl, NOINLINE)) put(w, "NV_NOINLINE ");
+    if (decl && DECL_IS(decl, COLD)) put(w, "NV_COLD ");
+    if (decl && decl->c.section) put(w, "NV_SECTION(%s) ", literal_string(w, symbol_str(decl->c.section)));
+    if (decl && decl->c.align) put(w, "NV_ALIGNED(%u) ", decl->c.align);
+    put(w, "%s;\n", signature_of(f, entity->name, false));
+    entity->declaration = piece_finish(w);
+}
+
+// The result's variable is declared only if the body turns out to need it.
+static void declare_result(Function *f, size_t body_start) {
+    Writer *w = f->w;
+    if (!f->variables[0].name || is_large(w, local_type(f->body, 0))) return;
+    Str line = str_from(format(w, "    %s;\n", local_declarator(f, 0)));
+    text_reserve(&w->text, line.len);
+    memmove(w->text.at + body_start + line.len, w->text.at + body_start, w->text.len - body_start);
+    memcpy(w->text.at + body_start, line.at, line.len);
+    w->text.len += line.len;
+}
+
+void write_function(Writer *w, Entity *entity, const Instance *instance, const Body *body) {
+    Control control = {.f = {.w = w, .body = body, .instance = instance}};
+    Function *f = &control.f;
+    locals_plan(f);
+    write_prototype(f, entity);
+    if (body->decl) f->point = body->decl->span.start;
+    line_write(f, format(w, "%s {", signature_of(f, entity->name, true)));
+    size_t body_start = w->text.len;
+    f->indent = 1;
+    write_body(&control);
+    f->indent = 0;
+    line_write(f, "}");
+    declare_result(f, body_start);
+    if (f->frame_size > UNPROBED_FRAME_LIMIT) entity->defeats_tinycc = true;
+}

@@ -1,0 +1,189 @@
+// Decides where each local is declared, what it is called, and which temporaries need no variable.
+#include "cgen/function.h"
+
+// A block keeps its braces if it has a local this large, so that its neighbours can reuse the stack.
+enum { SHARED_SIZE = 64 };
+
+typedef enum { MENTION_SCOPE, MENTION_DEFINE, MENTION_USE, MENTION_ADDRESS } Mention;
+
+static void mention_local(Function *f, LocalId local, uint32_t inst, Mention mention) {
+    Variable *v = &f->variables[local];
+    if (v->first == FLOW_NONE) v->first = inst;
+    v->last = inst;
+    if (mention == MENTION_SCOPE) return;
+    if (v->first_access == FLOW_NONE) v->first_access = inst;
+    v->definitions += mention == MENTION_DEFINE;
+    v->uses += mention != MENTION_DEFINE;
+    v->is_in_memory |= mention == MENTION_ADDRESS;
+}
+
+static void mention_place(Function *f, PlaceId id, uint32_t inst, Mention mention) {
+    const Place *place = &f->body->places.at[id];
+    for (; place->parent; place = &f->body->places.at[place->parent]) {
+        if (place->kind == PLACE_INDEX) mention_local(f, place->index, inst, MENTION_USE);
+        bool leaves = place->kind == PLACE_DEREF || place->kind == PLACE_OWNED;
+        if (leaves || mention == MENTION_DEFINE) mention = MENTION_USE;
+    }
+    if (place->kind == PLACE_LOCAL) mention_local(f, place->index, inst, mention);
+}
+
+static void collect_mentions(Function *f) {
+    const Body *body = f->body;
+    for (uint32_t i = 0; i < body->insts.len; i++) {
+        const Inst *inst = &body->insts.at[i];
+        if (inst->op == OP_NOP) continue;
+        for (uint32_t k = 0; k < inst->operand_count; k++) {
+            Operand operand = inst_operands(body, inst)[k];
+            Mention mention = inst->op == OP_DECLARE || inst->op == OP_RETIRE             ? MENTION_SCOPE
+                              : k == 0 && (inst->op == OP_BORROW || inst->op == OP_SLICE) ? MENTION_ADDRESS
+                                                                                          : MENTION_USE;
+            if (operand.kind != OPERAND_LITERAL) mention_place(f, operand.index, i, mention);
+        }
+        if (inst->dest) mention_place(f, inst->dest, i, MENTION_DEFINE);
+    }
+}
+
+static bool is_silent(const Function *f, uint32_t at) {
+    const Inst *inst = &f->body->insts.at[at];
+    if (inst->op == OP_BLOCK) return !f->has_braces[at];
+    if (inst->op == OP_END)
+        return f->body->insts.at[f->nesting.match[at]].op == OP_BLOCK && is_silent(f, f->nesting.match[at]);
+    return inst->op == OP_NOP || inst->op == OP_DECLARE || inst->op == OP_RETIRE;
+}
+
+uint32_t next_written(const Function *f, uint32_t inst) {
+    do inst++;
+    while (inst < f->body->insts.len && is_silent(f, inst));
+    return inst;
+}
+
+// Whether nothing runs between the two instructions. The search is short, so that a long run of labels costs little.
+static bool is_adjacent(const Function *f, uint32_t before, uint32_t after) {
+    if (before >= after || after - before > 16) return false;
+    for (uint32_t i = before + 1; i < after; i++) {
+        Op op = f->body->insts.at[i].op;
+        bool ends_block = op == OP_END && f->body->insts.at[f->nesting.match[i]].op == OP_BLOCK;
+        if (op != OP_LABEL && !ends_block && !is_silent(f, i)) return false;
+    }
+    return true;
+}
+
+Jump jump_kind(const Function *f, uint32_t inst) {
+    uint32_t loop = f->nesting.parent[inst], target = f->nesting.labels[f->body->insts.at[inst].detail];
+    while (loop != FLOW_NONE && f->body->insts.at[loop].op != OP_LOOP) loop = f->nesting.parent[loop];
+    if (loop == FLOW_NONE || !f->has_braces[loop]) return JUMP_GOTO;
+    uint32_t end = f->nesting.match[loop];
+    if (is_adjacent(f, end, target)) return JUMP_BREAK;
+    return is_adjacent(f, target, end) || is_adjacent(f, loop, target) ? JUMP_CONTINUE : JUMP_GOTO;
+}
+
+// C compilers limit nesting, so what lies deeper than this is written with `goto`.
+static void plan_braces(Function *f) {
+    enum { DEPTH_LIMIT = 40 };
+    uint32_t *depth = ARENA_ARRAY(f->w->worker->scratch, uint32_t, f->body->insts.len);
+    for (uint32_t i = 0; i < f->body->insts.len; i++) {
+        Op op = f->body->insts.at[i].op;
+        uint32_t parent = f->nesting.parent[i];
+        if (op != OP_BLOCK && op != OP_IF && op != OP_ELSE && op != OP_LOOP) continue;
+        depth[i] = parent == FLOW_NONE ? 0 : depth[parent];
+        f->has_braces[i] = depth[i] < DEPTH_LIMIT && (op != OP_BLOCK || f->has_braces[i]);
+        depth[i] += f->has_braces[i];
+    }
+}
+
+// Returns whether any jumps backwards.
+static bool plan_jumps(Function *f) {
+    bool jumps_back = false;
+    for (uint32_t i = 0; i < f->body->insts.len; i++) {
+        const Inst *inst = &f->body->insts.at[i];
+        if (inst->op != OP_GOTO || jump_kind(f, i) != JUMP_GOTO) continue;
+        f->is_jumped_to[inst->detail] = true;
+        jumps_back |= f->nesting.labels[inst->detail] < i;
+    }
+    return jumps_back;
+}
+
+static uint32_t scope_of(const Function *f, const Variable *v) {
+    uint32_t scope = f->nesting.parent[v->first];
+    while (scope != FLOW_NONE && f->nesting.match[scope] <= v->last) scope = f->nesting.parent[scope];
+    return scope;
+}
+
+// The instruction of `scope` itself that is or holds `inst`, looking through blocks that C does not see.
+static uint32_t statement_in(const Function *f, uint32_t scope, uint32_t inst) {
+    for (uint32_t outer = f->nesting.parent[inst]; outer != scope; outer = f->nesting.parent[outer]) {
+        Op op = f->body->insts.at[outer].op;
+        if (op != OP_BLOCK || f->has_braces[outer])
+            inst = op == OP_ELSE ? f->nesting.match[f->nesting.match[outer]] : outer;
+    }
+    return inst;
+}
+
+// A declaration that runs again forgets the value, so with a backward jump it must come before every label.
+static void plan_declaration(Function *f, LocalId local, bool jumps_back) {
+    Variable *v = &f->variables[local];
+    uint32_t scope = scope_of(f, v), anchor = statement_in(f, scope, v->first_access);
+    bool starts_defined =
+        anchor == v->first_access && f->body->insts.at[anchor].dest == f->body->locals.at[local].place;
+    v->is_single_use = starts_defined && v->definitions == 1 && v->uses == 1 && !v->is_in_memory &&
+                       f->body->locals.at[local].kind == LOCAL_TEMPORARY;
+    if (starts_defined) return;
+    if (jumps_back) anchor = scope + 1;
+    v->next_declared = f->declared_at[anchor];
+    f->declared_at[anchor] = local;
+}
+
+void locals_plan(Function *f) {
+    const Body *body = f->body;
+    Arena *scratch = f->w->worker->scratch;
+    f->nesting = nesting_compute(scratch, body);
+    f->variables = ARENA_ARRAY(scratch, Variable, body->locals.len);
+    f->declared_at = ARENA_ARRAY(scratch, LocalId, body->insts.len);
+    f->has_braces = ARENA_ARRAY(scratch, bool, body->insts.len);
+    f->is_jumped_to = ARENA_ARRAY(scratch, bool, body->label_count);
+    for (LocalId i = 0; i < body->locals.len; i++) f->variables[i].first = f->variables[i].first_access = FLOW_NONE;
+    collect_mentions(f);
+    for (LocalId i = 0; i < body->locals.len; i++) {
+        Variable *v = &f->variables[i];
+        if (v->first_access == FLOW_NONE) continue;
+        uint64_t size = ctype_of(f->w, local_type(body, i))->layout->size;
+        if (size == 0) v->first_access = FLOW_NONE;
+        v->is_in_memory |= size > LARGE_SIZE && i <= body->param_count;
+        uint32_t scope = size >= SHARED_SIZE && i > body->param_count ? scope_of(f, v) : FLOW_NONE;
+        if (scope != FLOW_NONE) f->has_braces[scope] = true;
+    }
+    plan_braces(f);
+    bool jumps_back = plan_jumps(f);
+    for (LocalId i = body->locals.len - 1; i > body->param_count; i--)
+        if (f->variables[i].first_access != FLOW_NONE) plan_declaration(f, i, jumps_back);
+}
+
+const char *local_name(Function *f, LocalId local) {
+    Variable *v = &f->variables[local];
+    if (v->name) return v->name;
+    Symbol name = f->body->locals.at[local].name;
+    if (local == 0) return v->name = "nv_result";
+    if (!name || symbol_is(name, "_")) return v->name = format(f->w, "_%u", local);
+    uint32_t *count = map_get(&f->names, name);
+    if (!count) map_put(f->w->worker->scratch, &f->names, name, count = ARENA_NEW(f->w->worker->scratch, uint32_t));
+    v->name = name_of_local(f->w, name);
+    if (++*count > 1) v->name = format(f->w, "%s__%u", v->name, *count);
+    return v->name;
+}
+
+const char *local_declarator(Function *f, LocalId local) {
+    const Type *type = local_type(f->body, local);
+    const Layout *layout = ctype_of(f->w, type)->layout;
+    f->variables[local].is_declared = true;
+    f->frame_size += layout->size;
+    f->last_declaration = f->w->text.len;
+    if (layout->align > 8) f->w->entity->defeats_tinycc = true;
+    return declare_as(f->w, type, local_name(f, local), false);
+}
+
+void locals_declare_before(Function *f, uint32_t inst) {
+    if (!f->declared_at[inst]) return;
+    line_begin(f);
+    for (LocalId local = f->declared_at[inst]; local; local = f->variables[local].next_declared)
+        put(f->w, f->variables[local].next_declared ? "%s; " : "%s;\n", local_declarator(f, local));
+}
