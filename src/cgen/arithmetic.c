@@ -40,7 +40,7 @@ static CExpr checked_binary(Function *f, BinaryOp op, const Type *type, CExpr le
         format(f->w, "nv_%s_%s(%s, %s, %s)", helpers[op], integer_suffix(type), left.text, right.text, inst_site(f)));
 }
 
-void emit_unary(Function *f) {
+void render_unary(Function *f) {
     Writer *w = f->w;
     const Type *type = dest_type(f);
     inst_begin(f, false);
@@ -56,7 +56,7 @@ void emit_unary(Function *f) {
     } else {
         value = checked_binary(f, BINARY_SUBTRACT, type, literal_size(w, 0), value);
     }
-    emit_value(f, value, type);
+    render_value(f, value, type);
 }
 
 static CExpr comparison(Function *f, const Type *type, CExpr left, CExpr right) {
@@ -107,14 +107,14 @@ static CExpr float_binary(Function *f, const Type *type, CExpr left, CExpr right
     return expr_cast(f->w, type_use(f->w, type), postfix(format(f->w, "nv_remainder(%s, %s)", left.text, right.text)));
 }
 
-void emit_binary(Function *f) {
+void render_binary(Function *f) {
     BinaryOp op = (BinaryOp)f->inst->kind;
     const Type *type = type_at(f, type_at(f, 0)->kind == TYPE_NEVER);
     inst_begin(f, false);
     CExpr left = operand_as(f, 0, type);
     CExpr right = op == BINARY_SHIFT_LEFT || op == BINARY_SHIFT_RIGHT ? operand_value(f, 1) : operand_as(f, 1, type);
     if (op >= BINARY_EQUAL)
-        emit_value(f, comparison(f, type, left, right), dest_type(f));
+        render_value(f, comparison(f, type, left, right), dest_type(f));
     else if (left.text && right.text)
-        emit_value(f, (type_is_float(type) ? float_binary : integer_binary)(f, type, left, right), type);
+        render_value(f, (type_is_float(type) ? float_binary : integer_binary)(f, type, left, right), type);
 }

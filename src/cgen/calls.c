@@ -39,34 +39,34 @@ static Call nova_call(Function *f, TypeList params, const Type *result, uint32_t
 static void call_end(Function *f, const char *text, const Type *result) {
     inst_acts(f, ACTION_CALL);
     if (is_large(f->w, result))
-        emit_statement(f, text, true);
+        render_statement(f, text, true);
     else
-        emit_value(f, postfix(text), result);
+        render_value(f, postfix(text), result);
 }
 
-static void emit_indirect(Function *f, const char *callee, Call call, uint32_t count, const Type *result) {
+static void render_indirect(Function *f, const char *callee, Call call, uint32_t count, const Type *result) {
     Text list = call_arguments(f->w, call, count, result);
     call_end(f, format(f->w, "%s(%s)", callee, list_finish(f->w, &list)), result);
 }
 
-static void emit_virtual(Function *f, const Instance *callee) {
+static void render_virtual(Function *f, const Instance *callee) {
     Writer *w = f->w;
     call_begin(f, callee->params, callee->result, callee->slot != SLOT_DROP);
     Call call = nova_call(f, callee->params, callee->result, 0);
     CExpr *receiver = (CExpr *)call.args;
     if (callee->slot == SLOT_DROP) {
-        emit_indirect(f, "nv_dyn_drop", call, 1, callee->result);
+        render_indirect(f, "nv_dyn_drop", call, 1, callee->result);
         return;
     }
     const char *method = format(w, "((const %s *)%s)->%s", table_type_use(w, callee->type),
                                 expr_member(w, *receiver, "table").text, slot_name(w, callee->type, callee->slot));
     *receiver = expr_member(w, *receiver, "ptr");
-    emit_indirect(f, method, call, callee->params.len, callee->result);
+    render_indirect(f, method, call, callee->params.len, callee->result);
 }
 
 // The arguments are the operands from `first` on. A macro's result may have any C type.
-static void emit_c_call(Function *f, const char *callee, TypeList params, const Type *result, uint32_t first,
-                        bool is_macro) {
+static void render_c_call(Function *f, const char *callee, TypeList params, const Type *result, uint32_t first,
+                          bool is_macro) {
     Writer *w = f->w;
     Text list = {0};
     for (uint32_t i = first; i < f->inst->operand_count; i++) {
@@ -82,23 +82,23 @@ static void emit_c_call(Function *f, const char *callee, TypeList params, const 
     else
         call = boundary_in(w, call, result, boundary_is_checked(w, result) ? inst_site(f) : NULL);
     inst_acts(f, ACTION_CALL);
-    emit_value(f, call, result);
+    render_value(f, call, result);
 }
 
-void emit_call(Function *f) {
+void render_call(Function *f) {
     const Instance *callee = f->body->items.at[f->inst->detail].instance;
     if (callee->kind == INSTANCE_INTRINSIC) {
-        emit_intrinsic(f, callee);
+        render_intrinsic(f, callee);
     } else if (callee->kind == INSTANCE_VIRTUAL) {
-        emit_virtual(f, callee);
+        render_virtual(f, callee);
     } else if (callee->kind == INSTANCE_EXTERN) {
         // A macro may evaluate its arguments more than once, and at any time.
         if (DECL_IS(callee->item.decl, DECLARED))
             inst_begin_stores(f);
         else
             inst_begin(f, true);
-        emit_c_call(f, use(f->w, ENTITY_EXTERN, callee)->name, callee->params, callee->result, 0,
-                    DECL_IS(callee->item.decl, DECLARED));
+        render_c_call(f, use(f->w, ENTITY_EXTERN, callee)->name, callee->params, callee->result, 0,
+                      DECL_IS(callee->item.decl, DECLARED));
     } else {
         call_begin(f, callee->params, callee->result, false);
         Call call = nova_call(f, callee->params, callee->result, 0);
@@ -107,13 +107,13 @@ void emit_call(Function *f) {
     }
 }
 
-void emit_call_value(Function *f) {
+void render_call_value(Function *f) {
     const Type *type = type_at(f, 0), *result = type->args.at[type->args.len - 1];
     TypeList params = {type->args.at, type->args.len - 1};
     call_begin(f, params, result, false);
     const char *callee = at_level(f->w, operand_value(f, 0), LEVEL_POSTFIX);
     if (type->flags & TYPE_C_ABI)
-        emit_c_call(f, callee, params, result, 1, false);
+        render_c_call(f, callee, params, result, 1, false);
     else
-        emit_indirect(f, callee, nova_call(f, params, result, 1), params.len, result);
+        render_indirect(f, callee, nova_call(f, params, result, 1), params.len, result);
 }

@@ -165,7 +165,7 @@ static void write_body(Control *c) {
         else if (f->inst->op >= OP_BLOCK)
             write_control(c);
         else
-            emit_operation(f);
+            render_operation(f);
         inst_end(f);
     }
 }

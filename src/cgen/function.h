@@ -83,9 +83,9 @@ CExpr operand_value(Function *f, uint32_t index);
 CExpr operand_as(Function *f, uint32_t index, const Type *type);
 const char *inst_site(Function *f);
 // A statement, without its semicolon. With `writes`, it may change memory.
-void emit_statement(Function *f, const char *text, bool writes);
+void render_statement(Function *f, const char *text, bool writes);
 // The instruction's value, of type `type`: stored, returned, left pending or discarded.
-void emit_value(Function *f, CExpr value, const Type *type);
+void render_value(Function *f, CExpr value, const Type *type);
 
 static inline Operand operand_at(const Function *f, uint32_t index) { return inst_operands(f->body, f->inst)[index]; }
 static inline const Type *type_at(const Function *f, uint32_t index) {
@@ -97,11 +97,11 @@ static inline const Type *dest_type(const Function *f) { return place_type(f->bo
 
 const char *integer_suffix(const Type *type); // of the helpers in rt.h
 CExpr wrapping_binary(Writer *w, const Type *type, CExpr left, const char *symbol, CExpr right);
-void emit_unary(Function *f);
-void emit_binary(Function *f);
-void emit_operation(Function *f); // anything but control flow
-void emit_call(Function *f);
-void emit_call_value(Function *f);
-void emit_intrinsic(Function *f, const Instance *callee);
+void render_unary(Function *f);
+void render_binary(Function *f);
+void render_operation(Function *f); // anything but control flow
+void render_call(Function *f);
+void render_call_value(Function *f);
+void render_intrinsic(Function *f, const Instance *callee);
 
 #endif

@@ -90,37 +90,37 @@ static const char *address_of_argument(Function *f, const Instance *callee, uint
 }
 
 // C assumes that a typed pointer is aligned, so `from` is untyped.
-static void emit_bytes_result(Function *f, const Instance *callee, const char *from) {
+static void render_bytes_result(Function *f, const Instance *callee, const char *from) {
     Writer *w = f->w;
     if (!f->inst->dest) return;
     const char *to = access_address(w, dest_expr(f), callee->result).text;
-    emit_statement(f, format(w, "nv_copy_bytes(%s, %s, sizeof(%s))", to, from, type_use(w, callee->result)), true);
+    render_statement(f, format(w, "nv_copy_bytes(%s, %s, sizeof(%s))", to, from, type_use(w, callee->result)), true);
 }
 
 // Those that are statements in C. They have no action unless what they touch takes space.
-static void emit_memory_statement(Function *f, const Instance *callee, Intrinsic which) {
+static void render_memory_statement(Function *f, const Instance *callee, Intrinsic which) {
     Writer *w = f->w;
     const Type *type = which == INTRINSIC_BIT_CAST ? callee->result : pointee_of(callee);
     if (is_nothing(w, type)) return;
     inst_begin_stores(f);
     const char *name = type_use(w, type);
     if (which == INTRINSIC_BIT_CAST) {
-        emit_bytes_result(f, callee, address_of_argument(f, callee, 0));
+        render_bytes_result(f, callee, address_of_argument(f, callee, 0));
     } else if (which == INTRINSIC_READ_UNALIGNED) {
-        emit_bytes_result(f, callee, argument(f, callee, 0).text);
+        render_bytes_result(f, callee, argument(f, callee, 0).text);
     } else if (which == INTRINSIC_WRITE_UNALIGNED) {
         const char *to = argument(f, callee, 0).text;
-        emit_statement(f, format(w, "nv_copy_bytes(%s, %s, sizeof(%s))", to, address_of_argument(f, callee, 1), name),
-                       true);
+        render_statement(f, format(w, "nv_copy_bytes(%s, %s, sizeof(%s))", to, address_of_argument(f, callee, 1), name),
+                         true);
     } else if (which == INTRINSIC_SET_BYTES) {
-        emit_statement(f, helper_call(f, callee, "nv_set_bytes").text, true);
+        render_statement(f, helper_call(f, callee, "nv_set_bytes").text, true);
     } else if (which == INTRINSIC_COPY) {
         CExpr to = argument(f, callee, 0), from = argument(f, callee, 1);
         CExpr size = expr_binary(w, argument(f, callee, 2), "*", postfix(format(w, "sizeof(%s)", name)));
-        emit_statement(f, format(w, "nv_copy_bytes(%s, %s, %s)", to.text, from.text, size.text), true);
+        render_statement(f, format(w, "nv_copy_bytes(%s, %s, %s)", to.text, from.text, size.text), true);
     } else {
         CExpr place = pointee(f, callee, which == INTRINSIC_WRITE_VOLATILE);
-        emit_statement(f, access_store(w, place, type, argument(f, callee, 1)), true);
+        render_statement(f, access_store(w, place, type, argument(f, callee, 1)), true);
     }
 }
 
@@ -180,7 +180,7 @@ static CExpr intrinsic_value(Function *f, const Instance *callee, Intrinsic whic
     }
 }
 
-void emit_intrinsic(Function *f, const Instance *callee) {
+void render_intrinsic(Function *f, const Instance *callee) {
     Intrinsic which = callee->item.decl->function.intrinsic;
     switch (which) {
     case INTRINSIC_BIT_CAST:
@@ -189,10 +189,10 @@ void emit_intrinsic(Function *f, const Instance *callee) {
     case INTRINSIC_WRITE_VOLATILE:
     case INTRINSIC_WRITE_UNALIGNED:
     case INTRINSIC_COPY:
-    case INTRINSIC_SET_BYTES: emit_memory_statement(f, callee, which); break;
+    case INTRINSIC_SET_BYTES: render_memory_statement(f, callee, which); break;
     default:
         inst_begin(f, which == INTRINSIC_READ || which == INTRINSIC_READ_VOLATILE || which == INTRINSIC_DISCRIMINANT ||
                           which == INTRINSIC_COMPARE_BYTES);
-        emit_value(f, intrinsic_value(f, callee, which), callee->result);
+        render_value(f, intrinsic_value(f, callee, which), callee->result);
     }
 }

@@ -1,20 +1,20 @@
 // The instructions that move, convert, borrow and build values.
 #include "cgen/function.h"
 
-static void emit_cast(Function *f) {
+static void render_cast(Function *f) {
     Writer *w = f->w;
     const Type *from = type_at(f, 0), *to = dest_type(f);
     inst_begin(f, ctype_of(w, to)->form == FORM_VIEW);
     CExpr value = operand_value(f, 0);
     if (value.text && f->inst->kind == CAST_ERASE) {
         const Entity *table = use(w, ENTITY_TABLE, f->body->items.at[f->inst->detail].instance);
-        emit_value(f, postfix(format(w, "(struct nv_dyn){%s, &%s.nv_base}", value.text, table->name)), to);
+        render_value(f, postfix(format(w, "(struct nv_dyn){%s, &%s.nv_base}", value.text, table->name)), to);
     } else if (value.text && f->inst->kind == CAST_NUMBER && from->kind == TYPE_ADT) {
-        emit_value(f, expr_cast(w, type_use(w, to), access_tag(w, value, from)), to);
+        render_value(f, expr_cast(w, type_use(w, to), access_tag(w, value, from)), to);
     } else if (value.text && from->kind == TYPE_USIZE && to->kind != TYPE_USIZE && f->inst->kind == CAST_POINTER) {
-        emit_value(f, expr_unconst(w, type_use(w, to), value), to);
+        render_value(f, expr_unconst(w, type_use(w, to), value), to);
     } else {
-        emit_value(f, convert(w, value, from, to), to);
+        render_value(f, convert(w, value, from, to), to);
     }
 }
 
@@ -26,37 +26,37 @@ static CExpr make_view(Function *f, CExpr first, CExpr length) {
     return postfix(format(f->w, "(%s){%s, %s}", type_use(f->w, dest_type(f)), first.text, length.text));
 }
 
-static void emit_borrow(Function *f) {
+static void render_borrow(Function *f) {
     Writer *w = f->w;
     const Type *type = type_at(f, 0), *to = dest_type(f);
     inst_begin(f, is_nothing(w, type) && !type_is_unsized(type));
     CExpr place = operand_place(f, 0);
     if (type->kind == TYPE_ARRAY && type_is_view(to)) {
-        emit_value(f, make_view(f, access_first_element(w, place, type), length_of(f, place, type)), to);
+        render_value(f, make_view(f, access_first_element(w, place, type), length_of(f, place, type)), to);
         return;
     }
     const Type *own = type == to->args.at[0] ? to : type_ref(w->worker->program, type, false);
-    emit_value(f, access_address(w, place, type), own);
+    render_value(f, access_address(w, place, type), own);
 }
 
-static void emit_slice(Function *f) {
+static void render_slice(Function *f) {
     Writer *w = f->w;
     const Type *type = type_at(f, 0);
     inst_begin(f, true);
     CExpr sequence = operand_place(f, 0), low = operand_value(f, 1), high = operand_value(f, 2);
     if (!(f->inst->flags & INST_UNCHECKED)) {
         bool is_text = type->kind == TYPE_CHARS;
-        emit_statement(f,
-                       format(w, "nv_check_%s(%s, %s, %s, %s)", is_text ? "text" : "slice", low.text, high.text,
-                              (is_text ? sequence : length_of(f, sequence, type)).text, inst_site(f)),
-                       false);
+        render_statement(f,
+                         format(w, "nv_check_%s(%s, %s, %s, %s)", is_text ? "text" : "slice", low.text, high.text,
+                                (is_text ? sequence : length_of(f, sequence, type)).text, inst_site(f)),
+                         false);
     }
     CExpr first = access_first_element(w, sequence, type);
     if (strcmp(low.text, "0") != 0) {
         if (type->kind == TYPE_CHARS || !is_nothing(w, type->args.at[0])) first = expr_binary(w, first, "+", low);
         high = expr_binary(w, high.flags & low.flags & EXPR_LITERAL ? expr_cast(w, "size_t", high) : high, "-", low);
     }
-    emit_value(f, make_view(f, first, high), dest_type(f));
+    render_value(f, make_view(f, first, high), dest_type(f));
 }
 
 static const Type *part_type(Function *f, const Type *type, uint32_t index) {
@@ -70,10 +70,10 @@ static bool is_zero_literal(const Function *f, uint32_t index) {
            (value->kind == VALUE_ZERO || ((value->kind == VALUE_INT || value->kind == VALUE_FLOAT) && !value->bits));
 }
 
-static void emit_clear(Function *f, CExpr place, const Type *type) {
+static void render_clear(Function *f, CExpr place, const Type *type) {
     Writer *w = f->w;
-    emit_statement(f, format(w, "nv_memset(%s, 0, sizeof(%s))", access_address(w, place, type).text, type_use(w, type)),
-                   true);
+    render_statement(
+        f, format(w, "nv_memset(%s, 0, sizeof(%s))", access_address(w, place, type).text, type_use(w, type)), true);
 }
 
 // The optimiser builds large parts where they belong.
@@ -84,27 +84,27 @@ static bool is_in_place(const Function *f, uint32_t index) {
            (part->kind == PLACE_FIELD || (part->kind == PLACE_PAYLOAD && part->variant == f->inst->detail));
 }
 
-static void emit_aggregate_stores(Function *f, const Type *type) {
+static void render_aggregate_stores(Function *f, const Type *type) {
     Writer *w = f->w;
     Form form = ctype_of(w, type)->form;
     uint32_t variant = f->inst->detail;
     inst_begin_stores(f);
     CExpr dest = dest_expr(f);
-    if (form == FORM_IMPORTED) emit_clear(f, dest, type);
+    if (form == FORM_IMPORTED) render_clear(f, dest, type);
     if (form == FORM_TAGGED)
-        emit_statement(f, format(w, "%s = %s", access_tag(w, dest, type).text, literal_tag(w, type, variant).text),
-                       true);
+        render_statement(f, format(w, "%s = %s", access_tag(w, dest, type).text, literal_tag(w, type, variant).text),
+                         true);
     if (ctype_of(w, type)->layout->is_niche_enum && f->inst->operand_count == 0)
-        emit_statement(f, format(w, "%s = NULL", access_niche(w, dest, type).text), true);
+        render_statement(f, format(w, "%s = NULL", access_niche(w, dest, type).text), true);
     for (uint32_t i = 0; i < f->inst->operand_count; i++) {
         const Type *part = part_type(f, type, i);
         if (is_nothing(w, part) || is_in_place(f, i)) continue;
         CExpr place = form == FORM_ARRAY ? access_element(w, dest, type, format(w, "%u", i))
                                          : access_field(w, dest, type, variant, i);
         if (is_zero_literal(f, i) && !ctype_of(w, part)->is_scalar)
-            emit_clear(f, place, part);
+            render_clear(f, place, part);
         else
-            emit_statement(f, access_store(w, place, part, operand_as(f, i, part)), true);
+            render_statement(f, access_store(w, place, part, operand_as(f, i, part)), true);
     }
 }
 
@@ -141,65 +141,65 @@ static CExpr aggregate_expr(Function *f, const Type *type) {
         format(w, form == FORM_ARRAY ? "(%s){{%s}}" : "(%s){%s}", type_use(w, type), list_finish(w, &parts)));
 }
 
-static void emit_aggregate(Function *f) {
+static void render_aggregate(Function *f) {
     const Type *type = dest_type(f);
     if (is_nothing(f->w, type)) return;
     if (needs_stores(f, type)) {
-        emit_aggregate_stores(f, type);
+        render_aggregate_stores(f, type);
         return;
     }
     inst_begin(f, false);
-    emit_value(f, aggregate_expr(f, type), type);
+    render_value(f, aggregate_expr(f, type), type);
 }
 
-static void emit_repeat(Function *f) {
+static void render_repeat(Function *f) {
     Writer *w = f->w;
     const Type *type = dest_type(f), *element = type->args.at[0];
     if (is_nothing(w, type)) return;
     inst_begin_stores(f);
     CExpr dest = dest_expr(f);
     if (is_zero_literal(f, 0)) {
-        emit_clear(f, dest, type);
+        render_clear(f, dest, type);
         return;
     }
     const char *store = access_store(w, access_element(w, dest, type, "nv_i"), element, operand_as(f, 0, element));
-    emit_statement(f, format(w, "for (size_t nv_i = 0; nv_i < %u; nv_i++) %s", (unsigned)array_length(type), store),
-                   true);
+    render_statement(f, format(w, "for (size_t nv_i = 0; nv_i < %u; nv_i++) %s", (unsigned)array_length(type), store),
+                     true);
 }
 
-static void emit_length(Function *f) {
+static void render_length(Function *f) {
     const Type *type = type_at(f, 0);
     inst_begin(f, false);
-    emit_value(f, length_of(f, type->kind == TYPE_ARRAY ? (CExpr){0} : operand_place(f, 0), type), dest_type(f));
+    render_value(f, length_of(f, type->kind == TYPE_ARRAY ? (CExpr){0} : operand_place(f, 0), type), dest_type(f));
 }
 
-static void emit_check_index(Function *f) {
+static void render_check_index(Function *f) {
     inst_begin(f, false);
     CExpr index = operand_value(f, 0), length = operand_value(f, 1);
-    emit_statement(f, format(f->w, "nv_check_index(%s, %s, %s)", index.text, length.text, inst_site(f)), false);
+    render_statement(f, format(f->w, "nv_check_index(%s, %s, %s)", index.text, length.text, inst_site(f)), false);
 }
 
-void emit_operation(Function *f) {
+void render_operation(Function *f) {
     switch ((Op)f->inst->op) {
     case OP_USE:
         inst_begin(f, false);
-        emit_value(f, operand_as(f, 0, dest_type(f)), dest_type(f));
+        render_value(f, operand_as(f, 0, dest_type(f)), dest_type(f));
         break;
     case OP_IS_VARIANT:
         inst_begin(f, false);
-        emit_value(f, access_is_variant(f->w, operand_place(f, 0), type_at(f, 0), f->inst->detail), dest_type(f));
+        render_value(f, access_is_variant(f->w, operand_place(f, 0), type_at(f, 0), f->inst->detail), dest_type(f));
         break;
-    case OP_UNARY: emit_unary(f); break;
-    case OP_BINARY: emit_binary(f); break;
-    case OP_CAST: emit_cast(f); break;
-    case OP_BORROW: emit_borrow(f); break;
-    case OP_SLICE: emit_slice(f); break;
-    case OP_LENGTH: emit_length(f); break;
-    case OP_AGGREGATE: emit_aggregate(f); break;
-    case OP_REPEAT: emit_repeat(f); break;
-    case OP_CALL: emit_call(f); break;
-    case OP_CALL_VALUE: emit_call_value(f); break;
-    case OP_CHECK_INDEX: emit_check_index(f); break;
+    case OP_UNARY: render_unary(f); break;
+    case OP_BINARY: render_binary(f); break;
+    case OP_CAST: render_cast(f); break;
+    case OP_BORROW: render_borrow(f); break;
+    case OP_SLICE: render_slice(f); break;
+    case OP_LENGTH: render_length(f); break;
+    case OP_AGGREGATE: render_aggregate(f); break;
+    case OP_REPEAT: render_repeat(f); break;
+    case OP_CALL: render_call(f); break;
+    case OP_CALL_VALUE: render_call_value(f); break;
+    case OP_CHECK_INDEX: render_check_index(f); break;
     default: break;
     }
 }

@@ -205,7 +205,7 @@ const char *inst_site(Function *f) {
     return literal_site(f->w, f->inst->point ? f->inst->point : f->inst->span.start);
 }
 
-void emit_statement(Function *f, const char *text, bool writes) {
+void render_statement(Function *f, const char *text, bool writes) {
     flush(f, &(Traits){.reads_memory = writes || f->traits.action == ACTION_CALL, .action = ACTION_CHECK});
     write_statement(f, text);
 }
@@ -239,14 +239,14 @@ static void store_value(Function *f, CExpr value) {
     write_statement(f, text);
 }
 
-void emit_value(Function *f, CExpr value, const Type *type) {
+void render_value(Function *f, CExpr value, const Type *type) {
     const Place *dest = f->inst->dest ? &f->body->places.at[f->inst->dest] : NULL;
     const Variable *whole = dest && dest->kind == PLACE_LOCAL ? &f->variables[dest->index] : NULL;
     bool is_unread = whole && whole->uses == 0 && f->body->locals.at[dest->index].kind >= LOCAL_TEMPORARY;
     if (!dest || is_unread || is_nothing(f->w, dest->type) || is_nothing(f->w, type)) {
         if (!f->traits.action) return;
         bool is_bare = is_nothing(f->w, type) && value.level == LEVEL_POSTFIX;
-        emit_statement(f, is_bare ? value.text : expr_cast(f->w, "void", value).text, false);
+        render_statement(f, is_bare ? value.text : expr_cast(f->w, "void", value).text, false);
         return;
     }
     value = convert(f->w, value, type, dest->type);
@@ -254,7 +254,7 @@ void emit_value(Function *f, CExpr value, const Type *type) {
     f->has_returned =
         next < f->body->insts.len && f->body->insts.at[next].op == OP_RETURN && !is_large(f->w, dest->type);
     if (f->has_returned)
-        emit_statement(f, format(f->w, "return %s", value.text), true);
+        render_statement(f, format(f->w, "return %s", value.text), true);
     else if (!whole || !leave_pending(f, dest->index, value))
         store_value(f, value);
 }
