@@ -83,13 +83,14 @@ uint8_t *nv_heap_plain_resize(uint8_t *block, size_t old_size, size_t align, siz
     return realloc(block, size < align ? align : size);
 }
 
-#ifndef NV_HEAP_PLAIN
+#if !NV_HEAP_PLAIN
 enum {
     PAGE_BYTES = 64 << 10,
-    REGION_BYTES = 64 * PAGE_BYTES, // mapped at once
-    BATCH_BYTES = 16 << 10,         // cut from a page at once
-    LIST_BYTES = 2 * PAGE_BYTES,    // the most that a thread keeps of one class
-    SPARE_PAGES = 512,              // empty pages kept from the system
+    REGION_BYTES = 2 << 20,      // mapped at once: one huge page
+    SMALL_HEAP_PAGES = 64,       // a heap with fewer asks for no huge pages
+    BATCH_BYTES = 16 << 10,      // cut from a page at once
+    LIST_BYTES = 2 * PAGE_BYTES, // the most that a thread keeps of one class
+    SPARE_PAGES = 128,           // empty pages kept from the system, and one more for each page in use
 };
 
 typedef struct Page {
@@ -109,7 +110,7 @@ static bool has_exit_key;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Page *open_pages[NV_HEAP_CLASSES];
 static Page *spare_pages;
-static size_t spare_count;
+static size_t spare_count, used_count;
 static uint8_t *region_next, *region_end;
 
 static size_t class_bytes(size_t size_class) {
@@ -134,15 +135,16 @@ static void page_unlist(Page *page, size_t size_class) {
 }
 
 static bool region_map(void) {
-    uint8_t *start = mmap(NULL, REGION_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *start = mmap(NULL, (size_t)2 * REGION_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) return false;
-    size_t skipped = (size_t)(0 - (uintptr_t)start) % PAGE_BYTES;
+    size_t skipped = (size_t)(0 - (uintptr_t)start) % REGION_BYTES;
     region_next = start + skipped;
-    region_end = region_next + (REGION_BYTES - skipped) / PAGE_BYTES * PAGE_BYTES;
-    if (skipped != 0) {
-        munmap(start, skipped);
-        munmap(region_end, PAGE_BYTES - skipped);
-    }
+    region_end = region_next + REGION_BYTES;
+    if (skipped != 0) munmap(start, skipped);
+    munmap(region_end, REGION_BYTES - skipped);
+#ifdef MADV_HUGEPAGE
+    if (used_count >= SMALL_HEAP_PAGES) madvise(region_next, REGION_BYTES, MADV_HUGEPAGE);
+#endif
     return true;
 }
 
@@ -157,16 +159,23 @@ static Page *page_open(size_t size_class) {
         region_next += PAGE_BYTES;
     }
     *page = (Page){0};
+    used_count++;
     page_list(page, size_class);
     return page;
 }
 
 static void page_retire(Page *page, size_t size_class) {
     page_unlist(page, size_class);
-    if (spare_count >= SPARE_PAGES && munmap(page, PAGE_BYTES) == 0) return;
+    used_count--;
     page->next = spare_pages;
     spare_pages = page;
     spare_count++;
+    while (spare_count > SPARE_PAGES + used_count) {
+        Page *rest = spare_pages->next;
+        if (munmap(spare_pages, PAGE_BYTES) != 0) return;
+        spare_pages = rest;
+        spare_count--;
+    }
 }
 
 // Links `count` adjacent blocks in address order.

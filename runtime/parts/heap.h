@@ -1,12 +1,14 @@
 // The system heap. Callers give a block's size and alignment back when they free it, so blocks have no header.
 //
 // Small blocks come from the calling thread's list for their size class, and the rest from the C library.
-// Debug and sanitizer builds take every block from the C library, where checking tools can see it.
+// Debug and sanitizer builds take every block from the C library, where checking tools can see it. Defining
+// NV_HEAP_PLAIN as 1 or 0 overrides that choice.
 #ifndef NV_HEAP_H
 #define NV_HEAP_H
 #include <stddef.h>
 #include <stdint.h>
 
+#ifndef NV_HEAP_PLAIN
 #if (defined(NV_DEBUG) && NV_DEBUG) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define NV_HEAP_PLAIN 1
 #elif defined(__has_feature)
@@ -14,13 +16,17 @@
 #define NV_HEAP_PLAIN 1
 #endif
 #endif
+#endif
+#ifndef NV_HEAP_PLAIN
+#define NV_HEAP_PLAIN 0
+#endif
 
 // Blocks of the C library. Null means out of memory, and leaves a resized block as it was.
 uint8_t *nv_heap_plain_allocate(size_t size, size_t align);
 uint8_t *nv_heap_plain_resize(uint8_t *block, size_t old_size, size_t align, size_t size);
 void nv_heap_plain_free(uint8_t *block);
 
-#ifdef NV_HEAP_PLAIN
+#if NV_HEAP_PLAIN
 #define nv_heap_allocate(size, align) nv_heap_plain_allocate(size, align)
 #define nv_heap_resize(block, old_size, align, size) nv_heap_plain_resize(block, old_size, align, size)
 #define nv_heap_free(block, size, align) ((void)(size), (void)(align), nv_heap_plain_free(block))
