@@ -4,7 +4,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +45,10 @@ class Bench:
         if seconds < LONG_SECONDS:
             seconds = statistics.median(self.seconds(*command) for _ in range(runs))
         return Measurement(seconds, int(report.read_text()) * 1024 / 1e6)
+
+
+def count_lines(paths: Iterable[Path]) -> int:
+    return sum(path.read_bytes().count(b'\n') for path in paths)
 
 
 def verdict(value: float, limit: float, unit: str = '') -> str:

@@ -3,6 +3,7 @@ import hashlib
 
 from generator import generate
 from harness import each, expect, expect_equal, full, matrix, read_tree
+from rich import generate_rich
 
 PACKAGES = matrix.PACKAGES
 REPETITIONS = 3
@@ -56,3 +57,10 @@ def test_checksum_with_each_compiler(t, configuration):
 def test_no_data_race(t):
     generate(t.folder, 1, ['nova'])
     t.using(t.session.tsan).emit_c('-j4', *sorted((t.folder / 'nova').glob('*.nova')))
+
+
+def test_rich_program(t):
+    """The checksum is what the Rust twin prints."""
+    generate_rich(t.folder, 3)
+    for mode in '--debug', '--release':
+        expect_equal(t.output_of(t.build(mode, '--split', 'nova')), '20992\n')

@@ -1,16 +1,16 @@
 """How fast novac checks and writes C. Times are also given in G, the time of `gcc -fsyntax-only` on the C twin."""
 import re
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 from generator import generate
-from measure import Bench, Measurement, Word, print_table, verdict
+from measure import Bench, Measurement, Word, count_lines, print_table, verdict
 from shapes import BIG_SHAPES
 
 PACKAGES = ['gcc', 'rustc']
 SCALE = 4
-EMIT = ('build', '--emit', 'c')
+CHECK = ('check', '--no-cache')
+EMIT = ('build', '--emit', 'c', '--no-cache')
 
 
 def run(bench: Bench) -> None:
@@ -25,10 +25,6 @@ def run(bench: Bench) -> None:
     show_scaling(bench)
 
 
-def count_lines(paths: Iterable[Path]) -> int:
-    return sum(path.read_bytes().count(b'\n') for path in paths)
-
-
 def compare_with_peers(bench: Bench, sources: list[Path]) -> float:
     """Returns G."""
     gcc = bench.measure('gcc', '-fsyntax-only', 'c/all.c')
@@ -41,8 +37,8 @@ def compare_with_peers(bench: Bench, sources: list[Path]) -> float:
     rustc = ' '.join(bench.run('rustc', '--version').stdout.split()[:2])
     print_table(['', 'seconds', 'G', 'target', 'peak MB', 'target'], [
         row('gcc -fsyntax-only', gcc),
-        row('novac check', bench.measure(bench.novac, 'check', *sources), 0.5),
-        row('novac check -j1', bench.measure(bench.novac, 'check', '-j1', *sources)),
+        row('novac check', bench.measure(bench.novac, *CHECK, *sources), 0.5),
+        row('novac check -j1', bench.measure(bench.novac, *CHECK, '-j1', *sources)),
         row('novac build --emit c', bench.measure(bench.novac, *EMIT, *sources, '-o', 'out'), 1),
         row('novac build --emit c --debug', bench.measure(bench.novac, *EMIT, '--debug', *sources, '-o', 'debug')),
         row(f'{rustc} --emit=metadata', bench.measure('rustc', '--edition=2021', '--emit=metadata', 'rust/main.rs')),
@@ -75,14 +71,14 @@ def show_output(bench: Bench, sources: list[Path], nova_lines: int) -> None:
 
 def show_hello(bench: Bench) -> None:
     (bench.folder / 'hello.nova').write_text('fn main() { Console.writeLine("Hello, world!"); }\n')
-    check = bench.measure(bench.novac, 'check', 'hello.nova', runs=51).seconds * 1000
+    check = bench.measure(bench.novac, *CHECK, 'hello.nova', runs=51).seconds * 1000
     emit = bench.measure(bench.novac, *EMIT, 'hello.nova', '-o', 'hello', runs=51).seconds * 1000
     print_table(['hello-world', 'ms', 'target'], [['novac check', f'{check:.1f}', verdict(check, 10)],
                                                   ['novac build --emit c', f'{emit:.1f}', '']])
 
 
 def show_scaling(bench: Bench) -> None:
-    commands: dict[str, list[Word]] = {'check': ['check'], '--emit c': [*EMIT, '-o', 'shape']}
+    commands: dict[str, list[Word]] = {'check': [*CHECK], '--emit c': [*EMIT, '-o', 'shape']}
     rows = []
     for name, shape in BIG_SHAPES.items():
         (bench.folder / 'small.nova').write_text(shape.make(shape.size).source)

@@ -25,7 +25,7 @@ void *heap_resize(void *block, size_t size);
 
 // Folds `value` into `hash`. Every bit of the result depends on every bit of both.
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value) {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15u;
+    hash = (hash * 0xa0761d6478bd642fu + value) * 0x9e3779b97f4a7c15u;
     hash = (hash ^ hash >> 32) * 0xd6e8feb86659fd93u;
     return hash ^ hash >> 32;
 }
