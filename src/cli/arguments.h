@@ -58,6 +58,7 @@ typedef struct {
     const char *output, *cc, *target, *kernel, *exports_header, *program_name, *depfile, *filter;
     uint32_t emit, profile, diagnostics_format, denied, jobs;
     bool debug, release, debug_info, split, no_float, trusted, lint, check_library;
+    bool no_bce, no_oce, no_placement, no_inline, explain_bounds, explain_overflow, explain_allocations;
     bool timings, dump_nir, verbose, no_cache, help;
     bool offline, update, watch, library;
 } Arguments;

@@ -3,6 +3,7 @@
 #include "build/library.h"
 #include "build/target.h"
 #include "compile/reuse.h"
+#include "opt/remarks.h"
 
 #include <errno.h>
 
@@ -39,6 +40,14 @@ static bool choose_target(Session *session, Options *options) {
     return !kernel || load_port(session, kernel, options);
 }
 
+static Remarks *choose_remarks(Session *session) {
+    const Arguments *arguments = session->arguments;
+    unsigned topics = (arguments->explain_bounds ? TOPIC_BOUNDS : 0) |
+                      (arguments->explain_overflow ? TOPIC_OVERFLOW : 0) |
+                      (arguments->explain_allocations ? TOPIC_ALLOCATIONS : 0);
+    return topics ? remarks_create(session->arena, topics) : NULL;
+}
+
 static bool choose_options(Session *session, Options *options) {
     const Arguments *arguments = session->arguments;
     const Manifest *root = session->project.root;
@@ -48,6 +57,11 @@ static bool choose_options(Session *session, Options *options) {
                          .debug = arguments->debug || (!arguments->release && !builds),
                          .testing = session->goal == GOAL_TEST,
                          .lint = arguments->lint,
+                         .no_bce = arguments->no_bce,
+                         .no_oce = arguments->no_oce,
+                         .no_placement = arguments->no_placement,
+                         .no_inline = arguments->no_inline,
+                         .remarks = choose_remarks(session),
                          .check_library = arguments->check_library};
     for (uint32_t i = 0; i < session->project.workspace.packages.len; i++) {
         StringVec defines = session->project.workspace.packages.at[i]->defines;
@@ -122,7 +136,7 @@ static uint32_t source_count(const Session *session) {
 
 static bool is_incremental(const Session *session) {
     return session->native.cache.folder && !session->forgoes_reuse && !session->arguments->dump_nir &&
-           source_count(session) > 1 && session->goal == GOAL_CHECK;
+           !session->compilation->program.options.remarks && source_count(session) > 1 && session->goal == GOAL_CHECK;
 }
 
 int session_open(Session *session) {
@@ -172,6 +186,8 @@ bool session_generate(Session *session, CFiles *files) {
     request.setup.exports_header = header ? header : "nova_exports.h";
     request.setup.names_exports_header = header != NULL;
     CgenOutput output = compilation_generate(session->compilation, &request);
+    const Program *program = &session->compilation->program;
+    if (program->options.remarks) remarks_write(session->log, program->options.remarks, program->sources);
     *files = (CFiles){output.files.at, output.files.len};
     return session->compilation->diags.error_count == 0;
 }

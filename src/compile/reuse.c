@@ -35,6 +35,10 @@ static Digest options_digest(const Reuse *reuse, const Options *options) {
                                 options->debug,
                                 options->testing,
                                 options->lint,
+                                options->no_bce,
+                                options->no_oce,
+                                options->no_placement,
+                                options->no_inline,
                                 options->check_library};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) digest_add_u64(&digest, numbers[i]);
     for (uint32_t i = 0; i < options->defines.len; i++) digest_add_string(&digest, options->defines.at[i]);

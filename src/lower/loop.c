@@ -68,16 +68,14 @@ static void lower_for_range(Lowerer *l, const Expr *expr, Loop *loop) {
     PlaceId counter = lower_temporary(l, expr->loop.source);
     Operand limit = hold(l, lower_operand(l, expr->loop.limit), GLANCE_ANYTHING), current = nir_copy(&l->b, counter);
     bool inclusive = expr->loop.inclusive;
-    locate(l, expr);
-    if (inclusive) nir_if(&l->b, emit_compare(l, BINARY_LESS_EQUAL, current, limit), false);
     loop_open(l, loop, expr);
-    if (!inclusive) emit_jump_if(l, emit_compare(l, BINARY_LESS, current, limit), true, loop->on_break.label);
+    Operand within = emit_compare(l, inclusive ? BINARY_LESS_EQUAL : BINARY_LESS, current, limit);
+    emit_jump_if(l, within, true, loop->on_break.label);
     bind_element(l, expr, counter, false);
     loop_body(l, loop);
     if (inclusive) emit_jump_if(l, emit_compare(l, BINARY_LESS, current, limit), true, loop->on_break.label);
     count_up(l, counter);
     loop_close(l, loop);
-    if (inclusive) nir_emit0(&l->b, OP_END);
 }
 
 static void lower_for_elements(Lowerer *l, const Expr *expr, Loop *loop) {

@@ -127,6 +127,10 @@ enum {                     // Inst.flags
     INST_FOR_WRITE = 64,   // BORROW: on the way to the target of an assignment
     INST_IMPLICIT = 128,   // BORROW: a reborrow, or one that only keeps a scrutinee unchanged
     INST_DISTINCT = 256,   // BORROW: of an element that a `for` visits once, so it overlaps no loan of an earlier round
+    INST_LIBRARY = 512,    // it was inlined from the library
+    INST_FALLBACK = 1024,  // in the copy of a loop that runs when the other copy's guard fails
+    INST_IN_PLACE = 2048,  // BLOCK: an inlined call that takes a huge `@inPlace` argument
+    INST_COUNTS = 4096,    // USE: gives the length of something that fills memory
 };
 
 typedef struct {

@@ -8,6 +8,7 @@ typedef struct Declarations Declarations;
 typedef struct ImplIndex ImplIndex;
 typedef struct InstanceTable InstanceTable;
 typedef struct Package Package;
+typedef struct Remarks Remarks;
 typedef struct TypeTable TypeTable;
 
 // Every target is little-endian and aligns each primitive to its size.
@@ -21,9 +22,11 @@ enum { DENY_UNSAFE = 1, DENY_GC = 2, DENY_WILD = 4, DENY_DEFER = 8, DENY_ALLOC =
 typedef struct {
     Target target;
     bool freestanding, no_float, debug, testing, lint;
-    bool check_library; // the library's declarations are validated like a user's
-    bool needs_main;    // a hosted executable is being built
-    const char *kernel; // the port's name (`custom` for a path), or NULL
+    bool check_library;                           // the library's declarations are validated like a user's
+    bool needs_main;                              // a hosted executable is being built
+    const char *kernel;                           // the port's name (`custom` for a path), or NULL
+    bool no_bce, no_oce, no_placement, no_inline; // passes of the optimiser that are off
+    Remarks *remarks;                             // what the optimiser is asked to explain, or NULL
     VEC(const char *) defines;
 } Options;
 

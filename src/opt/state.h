@@ -1,0 +1,96 @@
+// What the optimiser's passes share.
+#ifndef NOVAC_OPT_STATE_H
+#define NOVAC_OPT_STATE_H
+#include "nir/build.h"
+#include "nir/flow.h"
+#include "opt/opt.h"
+#include "opt/remarks.h"
+
+// Values of this many bytes or more are built where they will stay.
+enum { HUGE_SIZE = 2048 };
+
+// How a body mentions one of its locals.
+typedef struct {
+    uint32_t writes; // a parameter starts with one; a write to a part counts twice
+    uint32_t reads;  // anything else but DECLARE and RETIRE
+    uint32_t writer; // the last instruction that writes it, or FLOW_NONE
+    bool borrowed;
+} Usage;
+
+typedef struct {
+    Builder b;
+    Worker *worker;
+    Arena *arena;
+    Body *body;
+    const Instance *instance;
+    const Options *options;
+    Usage *usage; // by local, as of the last `usage_count`
+    uint32_t usage_len;
+    bool makes_raw_pointers; // from references, as of then too
+    bool has_huge_argument;  // an `@inPlace` call with one has been inlined
+    bool changed;
+} Optimiser;
+
+static inline Inst *inst_at(const Optimiser *o, uint32_t index) { return &o->body->insts.at[index]; }
+static inline const Place *place_of(const Optimiser *o, PlaceId place) { return &o->body->places.at[place]; }
+static inline Operand operand_of(const Optimiser *o, const Inst *inst, uint32_t index) {
+    return o->body->operands.at[inst->first_operand + index];
+}
+static inline const Instance *callee_of(const Body *body, const Inst *inst) {
+    return inst->op == OP_CALL ? body->items.at[inst->detail].instance : NULL;
+}
+static inline Intrinsic intrinsic_of(const Body *body, const Inst *inst) {
+    const Instance *callee = callee_of(body, inst);
+    return callee && callee->kind == INSTANCE_INTRINSIC ? callee->item.decl->function.intrinsic : INTRINSIC_NONE;
+}
+static inline bool decl_in_library(const Decl *decl) { return decl && decl->file->package->is_library; }
+// The usage of the local that is the whole place; NULL for any other place, and for a local made since the count.
+static inline const Usage *usage_of(const Optimiser *o, PlaceId place) {
+    const Place *at = place_of(o, place);
+    return place && at->kind == PLACE_LOCAL && at->index < o->usage_len ? &o->usage[at->index] : NULL;
+}
+// A local that is written once and never borrowed has the same value wherever it is read.
+static inline bool is_constant_local(const Optimiser *o, PlaceId place) {
+    const Usage *usage = usage_of(o, place);
+    return usage && usage->writes == 1 && !usage->borrowed;
+}
+static inline bool is_place(Operand operand, PlaceId place) {
+    return operand.kind != OPERAND_LITERAL && operand.index == place;
+}
+
+// opt.c
+// Reports on a site if it is in the users' code and `topic` was asked for.
+void remark(const Optimiser *o, Topic topic, const Inst *site, const char *outcome, const char *reason);
+bool is_huge(Optimiser *o, const Type *type);
+
+// usage.c
+void usage_count(Optimiser *o);
+void remove_dead_code(Optimiser *o);                // and counts the usage of what is left
+bool may_panic(const Body *body, const Inst *inst); // by a check of its own, leaving calls aside
+// The local whose own bytes hold the place, or 0 if it lies behind a pointer or in a static or constant.
+PlaceId holder_of(const Body *body, PlaceId place);
+const bool *labels_jumped_back(Optimiser *o); // by label
+// Replaces each local for which `by_local` has a place by that place, and removes its DECLARE and RETIRE.
+void rename_locals(Optimiser *o, const PlaceId *by_local, uint32_t count);
+// The same step as `step` takes, from `parent`; a PLACE_INDEX takes its index from the local `index`.
+PlaceId repeat_step(Optimiser *o, Place step, PlaceId parent, PlaceId index);
+
+// alias.c
+bool is_pure_call(const Body *body, const Inst *inst);   // its result depends only on its operands; it writes nothing
+bool is_opaque_call(const Body *body, const Inst *inst); // it may write any memory
+// Whether only the writes that `may_change` knows of can change the place.
+bool is_trackable(Optimiser *o, PlaceId place);
+bool is_in_memory(const Optimiser *o, PlaceId place);           // a pointer may lead to it
+bool may_change(Optimiser *o, const Inst *inst, PlaceId place); // its value or its address
+
+// in_place.c
+void emit_destruction(Optimiser *o, PlaceId place); // of a value that was never placed
+
+// The passes, which need the usage counted. All but the last leave it so.
+void inline_calls(Optimiser *o);
+void build_in_place(Optimiser *o);
+void place_boxes(Optimiser *o);
+void remove_checks(Optimiser *o);
+void optimise_loops(Optimiser *o);
+
+#endif

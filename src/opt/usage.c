@@ -1,0 +1,144 @@
+// How locals are used, and the edits that depend on nothing else: removing dead code and renaming.
+#include "opt/state.h"
+
+PlaceId holder_of(const Body *body, PlaceId place) {
+    const Place *at = &body->places.at[place];
+    for (; at->parent; at = &body->places.at[at->parent])
+        if (at->kind == PLACE_DEREF || at->kind == PLACE_OWNED) return 0;
+    return at->kind == PLACE_LOCAL ? at->root : 0;
+}
+
+// Adds `change` to the reads of the locals that lead to the place, and of its root if `with_root`.
+static void count_reads(Optimiser *o, PlaceId place, bool with_root, uint32_t change) {
+    const Place *at = place_of(o, place);
+    for (; at->parent; at = place_of(o, at->parent))
+        if (at->kind == PLACE_INDEX) o->usage[at->index].reads += change;
+    if (with_root && at->kind == PLACE_LOCAL) o->usage[at->index].reads += change;
+}
+
+static void count_operands(Optimiser *o, const Inst *inst, uint32_t change) {
+    for (uint32_t k = 0; k < inst->operand_count; k++) {
+        Operand operand = operand_of(o, inst, k);
+        if (operand.kind != OPERAND_LITERAL) count_reads(o, operand.index, true, change);
+    }
+}
+
+static void count_write(Optimiser *o, PlaceId dest, uint32_t index) {
+    PlaceId holder = holder_of(o->body, dest);
+    if (holder != dest) count_reads(o, dest, !holder, 1);
+    if (!holder) return;
+    Usage *usage = &o->usage[place_of(o, holder)->index];
+    usage->writes += holder == dest ? 1 : 2;
+    usage->writer = index;
+}
+
+void usage_count(Optimiser *o) {
+    Body *body = o->body;
+    o->usage_len = body->locals.len;
+    o->usage = arena_alloc_raw(o->arena, o->usage_len * sizeof(Usage), _Alignof(Usage));
+    o->makes_raw_pointers = false;
+    for (LocalId i = 0; i < o->usage_len; i++)
+        o->usage[i] = (Usage){.writes = i && i <= body->param_count, .reads = i == 0, .writer = FLOW_NONE};
+    for (uint32_t i = 0; i < body->insts.len; i++) {
+        const Inst *inst = inst_at(o, i);
+        if (inst->op == OP_NOP || inst->op == OP_DECLARE || inst->op == OP_RETIRE) continue;
+        if (inst->dest) count_write(o, inst->dest, i);
+        count_operands(o, inst, 1);
+        if (inst->op == OP_BORROW || inst->op == OP_SLICE) {
+            PlaceId holder = holder_of(body, operand_of(o, inst, 0).index);
+            if (holder) o->usage[place_of(o, holder)->index].borrowed = true;
+        } else if (inst->op == OP_CAST && inst->kind == CAST_POINTER) {
+            o->makes_raw_pointers |= operand_type(body, operand_of(o, inst, 0))->kind == TYPE_REF;
+        }
+    }
+}
+
+bool may_panic(const Body *body, const Inst *inst) {
+    if (inst->op == OP_CHECK_INDEX || inst->op == OP_PANIC) return true;
+    if (inst->flags & INST_UNCHECKED) return false;
+    if (inst->op == OP_SLICE) return true;
+    bool is_arithmetic =
+        inst->op == OP_BINARY ? inst->kind <= BINARY_SHIFT_RIGHT : inst->op == OP_UNARY && inst->kind == UNARY_NEGATE;
+    return is_arithmetic && type_is_integer(place_type(body, inst->dest));
+}
+
+static bool is_dead(const Optimiser *o, const Inst *inst) {
+    const Usage *usage = inst->op == OP_NOP ? NULL : usage_of(o, inst->dest);
+    if (!usage || usage->reads || o->body->locals.at[place_of(o, inst->dest)->index].kind != LOCAL_TEMPORARY)
+        return false;
+    if (inst->op == OP_CALL || inst->op == OP_CALL_VALUE) return is_pure_call(o->body, inst);
+    return !may_panic(o->body, inst);
+}
+
+void remove_dead_code(Optimiser *o) {
+    usage_count(o);
+    for (uint32_t i = o->body->insts.len; i-- > 0;) {
+        Inst *inst = inst_at(o, i);
+        if (!is_dead(o, inst)) continue;
+        count_operands(o, inst, UINT32_MAX);
+        *inst = (Inst){.op = OP_NOP};
+    }
+    usage_count(o);
+    for (uint32_t i = 0; i < o->body->insts.len; i++) {
+        Inst *inst = inst_at(o, i);
+        if (inst->op == OP_RETIRE && !usage_of(o, operand_of(o, inst, 0).index)->borrowed) *inst = (Inst){.op = OP_NOP};
+    }
+    for (LocalId i = 0; i < o->usage_len; i++) {
+        uint8_t *flags = &o->body->locals.at[i].flags;
+        *flags = (uint8_t)(o->usage[i].borrowed ? *flags | LOCAL_BORROWED : *flags & ~LOCAL_BORROWED);
+    }
+}
+
+const bool *labels_jumped_back(Optimiser *o) {
+    bool *seen = ARENA_ARRAY(o->arena, bool, o->body->label_count);
+    bool *jumped_back = ARENA_ARRAY(o->arena, bool, o->body->label_count);
+    for (uint32_t i = 0; i < o->body->insts.len; i++) {
+        const Inst *inst = inst_at(o, i);
+        if (inst->op == OP_LABEL) seen[inst->detail] = true;
+        if (inst->op == OP_GOTO && seen[inst->detail]) jumped_back[inst->detail] = true;
+    }
+    return jumped_back;
+}
+
+PlaceId repeat_step(Optimiser *o, Place step, PlaceId parent, PlaceId index) {
+    uint32_t detail = step.kind == PLACE_INDEX ? place_of(o, index)->index : step.index;
+    return nir_project(&o->b, parent, step.kind, step.variant, detail, step.type);
+}
+
+typedef struct {
+    Optimiser *o;
+    const PlaceId *by_local;
+    uint32_t count;
+} Renaming;
+
+static PlaceId renamed(const Renaming *r, PlaceId place) {
+    Place step = *place_of(r->o, place);
+    if (step.kind == PLACE_LOCAL && step.index < r->count && r->by_local[step.index])
+        return renamed(r, r->by_local[step.index]);
+    if (!step.parent) return place;
+    PlaceId parent = renamed(r, step.parent);
+    PlaceId index = step.kind == PLACE_INDEX ? r->o->body->locals.at[step.index].place : 0;
+    PlaceId new_index = index ? renamed(r, index) : 0;
+    return parent == step.parent && index == new_index ? place : repeat_step(r->o, step, parent, new_index);
+}
+
+void rename_locals(Optimiser *o, const PlaceId *by_local, uint32_t count) {
+    Renaming r = {o, by_local, count};
+    for (uint32_t i = 0; i < o->body->insts.len; i++) {
+        Inst *inst = inst_at(o, i);
+        if (inst->op == OP_NOP) continue;
+        if (inst->dest) inst->dest = renamed(&r, inst->dest);
+        Operand *operands = inst->operand_count ? o->body->operands.at + inst->first_operand : NULL;
+        bool is_idle = false;
+        for (uint32_t k = 0; k < inst->operand_count; k++) {
+            if (operands[k].kind == OPERAND_LITERAL) continue;
+            PlaceId place = renamed(&r, operands[k].index);
+            is_idle |= place != operands[k].index && (inst->op == OP_DECLARE || inst->op == OP_RETIRE);
+            is_idle |= inst->op == OP_USE && place == inst->dest;
+            operands[k].index = place;
+        }
+        if (is_idle) *inst = (Inst){.op = OP_NOP};
+    }
+    o->changed = true;
+    usage_count(o);
+}
