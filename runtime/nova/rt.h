@@ -33,6 +33,7 @@
 #define nv_unlikely(...) (__VA_ARGS__)
 #endif
 #define NV_SECTION(name) __attribute__((__section__(name)))
+#define NV_WEAK __attribute__((__weak__))
 #define NV_ALIGNED(bytes) __attribute__((__aligned__(bytes)))
 #define NV_RETURN_ADDRESS() ((size_t)__builtin_return_address(0))
 

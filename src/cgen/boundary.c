@@ -8,6 +8,7 @@ static bool is_c_string(const Type *type) {
 static bool is_thin_pointer(Writer *w, const Type *type) { return ctype_of(w, type)->form == FORM_POINTER; }
 
 const char *boundary_type(Writer *w, const Type *type) {
+    if (ctype_of(w, type)->mixes_registers) w->entity->defeats_tinycc = true;
     if (is_c_string(type)) return "char *";
     if (!is_thin_pointer(w, type)) return type_mention(w, type);
     const Type *pointee = type->args.at[0];
@@ -90,25 +91,31 @@ void write_extern(Writer *w, const Instance *instance) {
     if (DECL_IS(decl, DECLARED) || (decl->c.runtime && runtime_part_file(w, decl->c.runtime->text, "h").at)) return;
     const char *name = c_symbol(decl);
     if (decl->kind == DECL_FUNCTION)
-        put(w, "%s;\n", c_signature(w, instance, w->generator->sees_macros ? format(w, "(%s)", name) : name, NULL));
+        put(w, "%s;\n", c_signature(w, instance, w->cgen->sees_macros ? format(w, "(%s)", name) : name, NULL));
     else if (!decl->c.headers.len && is_nothing(w, instance->result))
         put(w, "extern char %s[];\n", name);
     else if (!decl->c.headers.len)
         put(w, "extern %s;\n", declare_as(w, instance->result, name, true));
 }
 
-void write_c_entry(Writer *w, Entity *entity) {
-    const Instance *instance = entity->instance;
-    const Decl *decl = instance->item.decl;
-    const char **names = ARENA_ARRAY(w->worker->scratch, const char *, instance->params.len);
-    CExpr *args = ARENA_ARRAY(w->worker->scratch, CExpr, instance->params.len);
-    for (uint32_t i = 0; i < instance->params.len; i++) {
+static const char *const *parameter_names(Writer *w, const Decl *decl) {
+    const char **names = ARENA_ARRAY(w->worker->scratch, const char *, decl->function.params.len);
+    for (uint32_t i = 0; i < decl->function.params.len; i++) {
         Symbol name = decl->function.params.at[i].name;
         names[i] = name && !symbol_is(name, "_") ? name_of_local(w, name) : format(w, "_%u", i);
     }
-    put(w, "%s;\n", c_signature(w, instance, entity->name, names));
-    entity->declaration = piece_finish(w);
+    return names;
+}
 
+void declare_c_entry(Writer *w, Entity *entity) {
+    put(w, "%s;\n", c_signature(w, entity->instance, entity->name, parameter_names(w, entity->instance->item.decl)));
+}
+
+void write_c_entry(Writer *w, Entity *entity) {
+    const Instance *instance = entity->instance;
+    const Decl *decl = instance->item.decl;
+    const char *const *names = parameter_names(w, decl);
+    CExpr *args = ARENA_ARRAY(w->worker->scratch, CExpr, instance->params.len);
     bool takes_address = takes_caller_address(w, instance), needs_site = tracks_caller(instance);
     for (uint32_t i = 0; i < instance->params.len; i++) needs_site |= boundary_is_checked(w, instance->params.at[i]);
     const char *site = needs_site ? literal_site(w, decl->span.start) : NULL;

@@ -17,34 +17,87 @@ static Entities likely_functions(Writer *w) {
     return piece_finish(w).uses;
 }
 
+const Cgen *cgen_begin(Worker *worker, const CgenSetup *setup) {
+    Cgen *cgen = ARENA_NEW(worker->keep, Cgen);
+    cgen->program = worker->program;
+    cgen->setup = setup;
+    names_reserve(cgen, worker);
+    if (!setup->names_exports_header && !cgen->exports.len) return cgen;
+    Generator generator = {.cgen = cgen, .scope = SCOPE_HEADER};
+    Writer w = writer_for(&generator, worker);
+    header_write(&w, cgen);
+    arena_free(&generator.arena);
+    return cgen;
+}
+
+static void use_entry_points(Writer *w) {
+    const Program *program = w->worker->program;
+    const CgenSetup *setup = w->cgen->setup;
+    for (uint32_t i = 0; i < w->cgen->exports.len; i++) {
+        const Decl *decl = w->cgen->exports.at[i];
+        if (w->generator->scope == SCOPE_PROGRAM ||
+            !setup->is_shared(setup->pool, instance_of(w->worker, (ItemRef){.decl = decl})))
+            use_export(w, decl);
+    }
+    if (!program->options.freestanding && (program->options.testing || program->main)) use(w, ENTITY_MAIN, NULL);
+}
+
+static void use_planned(Writer *w, const Instance *instance) {
+    const Decl *decl = instance->item.decl;
+    if (decl && (decl->kind == DECL_STATIC || decl->kind == DECL_CONST)) {
+        if (!DECL_IS(decl, EXTERN) && !is_nothing(w, instance->result)) use(w, ENTITY_DATA, instance);
+        return;
+    }
+    use(w, ENTITY_FUNCTION, instance);
+    if (decl && (DECL_IS(decl, EXPORT) || DECL_IS(decl, CALLBACK))) use(w, ENTITY_C_ENTRY, instance);
+}
+
+// The unit that defines what the writer has used so far. `likely` are written first, whether they are needed or not.
+static CgenUnit finish_unit(Writer *w, Entities likely) {
+    Entities roots = w->generator->roots = piece_finish(w).uses;
+    for (uint32_t i = 0; i < roots.len; i++) roots.at[i]->is_defined_here = true;
+    entities_write(w, likely);
+    entities_write(w, roots);
+    return unit_write(w);
+}
+
+CgenUnit cgen_unit(Worker *worker, const Cgen *cgen, const UnitPlan *plan) {
+    Generator generator = {.cgen = cgen, .scope = SCOPE_UNIT};
+    Writer w = writer_for(&generator, worker);
+    for (uint32_t i = 0; i < plan->instances.len; i++) use_planned(&w, plan->instances.at[i]);
+    if (plan->has_entry) use_entry_points(&w);
+    CgenUnit unit = finish_unit(&w, (Entities){0});
+    arena_free(&generator.arena);
+    return unit;
+}
+
+static void add_support(Worker *worker, const Cgen *cgen, PartNames parts, CgenOutput *output) {
+    Writer w = {.cgen = cgen, .worker = worker};
+    runtime_write(&w, parts, output);
+    if (cgen->header.at)
+        VEC_PUSH(worker->keep, &output->files, (CFile){.path = cgen->setup->exports_header, .text = cgen->header});
+    text_free(&w.text);
+}
+
+CgenOutput cgen_support(Worker *worker, const Cgen *cgen, PartNames parts) {
+    CgenOutput output = {0};
+    add_support(worker, cgen, parts, &output);
+    return output;
+}
+
 CgenOutput cgen_program(Worker *worker, const CgenSetup *setup) {
-    const Options *options = &worker->program->options;
-    Generator generator = {.program = worker->program, .setup = setup};
-    Writer w = {.generator = &generator, .worker = worker};
+    Generator generator = {.cgen = cgen_begin(worker, setup), .scope = SCOPE_PROGRAM};
+    Writer w = writer_for(&generator, worker);
     intern_table_init(&generator.entity_table);
     intern_table_init(&generator.type_table);
-    names_reserve(&generator, worker);
-
-    Entities shown = header_entities(&w);
-    bool has_header = setup->names_exports_header;
-    for (uint32_t i = 0; i < shown.len; i++) {
-        has_header |= shown.at[i]->is_external;
-        if (shown.at[i]->is_external) VEC_PUSH(worker->keep, &generator.roots, shown.at[i]);
-    }
-    if (!options->freestanding && (options->testing || worker->program->main))
-        VEC_PUSH(worker->keep, &generator.roots, entity_for(&w, ENTITY_MAIN, NULL));
-    entities_write(&generator, worker, likely_functions(&w));
-    entities_write(&generator, worker, generator.roots);
-    entities_write(&generator, worker, shown);
-
-    CgenOutput output = {0};
-    Str header = has_header ? header_write(&w, shown) : (Str){0};
-    units_write(&w, &output);
-    runtime_write(&w, &output);
-    if (has_header) VEC_PUSH(worker->keep, &output.files, (CFile){.path = setup->exports_header, .text = header});
-
-    text_free(&w.text);
+    Entities likely = likely_functions(&w);
+    use_entry_points(&w);
+    CgenUnit unit = finish_unit(&w, likely);
     intern_table_free(&generator.type_table);
     intern_table_free(&generator.entity_table);
+
+    CgenOutput output = {0};
+    VEC_PUSH(worker->keep, &output.files, (CFile){"main.c", unit.text, unit.needs_system_cc});
+    add_support(worker, generator.cgen, unit.parts, &output);
     return output;
 }

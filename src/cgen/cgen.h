@@ -6,6 +6,7 @@
 typedef struct {
     const char *path; // relative to the output folder
     Str text;
+    bool needs_system_cc; // TinyCC would refuse or miscompile it
 } CFile;
 
 typedef struct {
@@ -15,7 +16,10 @@ typedef struct {
     // The text of a file under runtime/, such as `nova/rt.h` or `parts/heap.c`; `at` is NULL if there is none.
     // The kernel's port is `parts/port.h`.
     Str (*runtime_file)(void *pool, const char *path);
+    // For split units: whether some unit's plan has this instance.
+    bool (*is_shared)(void *pool, const Instance *instance);
     void *pool;
+    const char *program_name;   // begins the symbols that split units share; may be NULL
     const char *exports_header; // its path; written only if the program exports something or names it
     bool names_exports_header;
     bool has_line_directives; // a debugger should see Nova's lines
@@ -27,5 +31,31 @@ typedef struct {
 
 // The roots are `main`, or the tests of a test build, and every export. The program has no errors.
 CgenOutput cgen_program(Worker *worker, const CgenSetup *setup);
+
+// Split output. A unit defines what its plan lists and declares what other plans list. Of anything else that it needs
+// it gets a copy: a weak one for a static or a callback, whose address matters, and else a `static` one.
+
+typedef struct Cgen Cgen;
+
+typedef struct {
+    VEC(const Instance *) instances; // functions, glue and statics
+    bool has_entry; // for exactly one unit: `main` or the tests, if there are any, and the exports that no plan lists
+} UnitPlan;
+
+typedef VEC(const char *) PartNames;
+
+typedef struct {
+    Str text;
+    PartNames parts; // of the runtime
+    bool needs_system_cc;
+} CgenUnit;
+
+// Reads only declarations. `setup` must outlive the result, which is in the worker's `keep`, as are all results below.
+const Cgen *cgen_begin(Worker *worker, const CgenSetup *setup);
+// Runs on any thread. The unit depends only on its plan, on declarations, on the answers of `is_shared`, and on the
+// bodies and values that this call requests.
+CgenUnit cgen_unit(Worker *worker, const Cgen *cgen, const UnitPlan *plan);
+// The runtime and the exports header. `parts` may repeat names.
+CgenOutput cgen_support(Worker *worker, const Cgen *cgen, PartNames parts);
 
 #endif

@@ -54,8 +54,7 @@ CExpr function_address(Writer *w, ItemRef function, const Type *type) {
 
 void write_table(Writer *w, Entity *entity) {
     const Instance *table = entity->instance;
-    put(w, "const %s %s;\n", table_type_use(w, table->erased), entity->name);
-    entity->declaration = piece_finish(w);
+
     const Instance *drop = table->slots.at[SLOT_DROP];
     put(w, "const %s %s = {{%s, %s, %s}", table_type_use(w, table->erased), entity->name,
         measure_type(w, INTRINSIC_SIZE_OF, table->type, 0).text,
@@ -65,19 +64,43 @@ void write_table(Writer *w, Entity *entity) {
     put(w, "};\n");
 }
 
+Signature entry_signature(Writer *w, const Entity *entity) {
+    const Instance *instance = entity->instance;
+    Signature signature = {.params = instance->params, .result = instance->result};
+    if (entity->kind == ENTITY_SLOT) {
+        Program *program = w->worker->program;
+        const Type **params =
+            arena_copy(w->worker->scratch, instance->params.at, instance->params.len * sizeof *params);
+        params[0] = type_pointer(program, type_primitive(program, TYPE_VOID), true);
+        signature.params.at = params;
+    }
+    if (entity->kind != ENTITY_FUNCTION) return signature;
+    Text hidden = {0};
+    if (tracks_caller(instance)) list_add(&hidden, "NV_SITE_PARAMS");
+    if (takes_caller_address(w, instance)) list_add(&hidden, "size_t nv_caller_address");
+    if (hidden.len) signature.hidden = list_finish(w, &hidden);
+    return signature;
+}
+
+void declare_entry(Writer *w, Entity *entity) {
+    const Decl *decl = entity->kind == ENTITY_FUNCTION ? entity->instance->item.decl : NULL;
+    entity->is_inline = decl && DECL_IS(decl, INLINE) && !DECL_IS(decl, NOINLINE);
+    if (decl && DECL_IS(decl, NOINLINE)) put(w, "NV_NOINLINE ");
+    if (decl && DECL_IS(decl, COLD)) put(w, "NV_COLD ");
+    if (entity->instance->result->kind == TYPE_NEVER) put(w, "_Noreturn ");
+    if (decl && decl->c.section) put(w, "NV_SECTION(%s) ", literal_string(w, symbol_str(decl->c.section)));
+    if (decl && decl->c.align) put(w, "NV_ALIGNED(%u) ", decl->c.align);
+    put(w, "%s;\n", declare_function(w, entity->name, entry_signature(w, entity)));
+}
+
 // An adapter only passes its arguments on; the call converts the receiver and supplies the hidden ones.
 void write_adapter(Writer *w, Entity *entity) {
     const Instance *target = entity->instance;
-    Program *program = w->worker->program;
+    TypeList params = entry_signature(w, entity).params;
     Builder b = nir_begin(w->worker, NULL, target->result);
-    Operand *args = ARENA_ARRAY(w->worker->scratch, Operand, target->params.len);
-    for (uint32_t i = 0; i < target->params.len; i++) {
-        const Type *type = i == 0 && entity->kind == ENTITY_SLOT
-                               ? type_pointer(program, type_primitive(program, TYPE_VOID), true)
-                               : target->params.at[i];
-        nir_local(&b, LOCAL_PARAM, type, NULL, SPAN_NONE);
-        args[i] = nir_move(&b, b.body->locals.at[i + 1].place);
-    }
+    Operand *args = ARENA_ARRAY(w->worker->scratch, Operand, params.len);
+    for (uint32_t i = 0; i < params.len; i++)
+        args[i] = nir_move(&b, nir_local(&b, LOCAL_PARAM, params.at[i], NULL, SPAN_NONE));
     if (target->item.decl) b.point = target->item.decl->span.start;
     uint32_t item = nir_item(&b, target->item, target);
     nir_emit(&b, OP_CALL, b.body->locals.at[0].place, args, target->params.len)->detail = item;
@@ -115,8 +138,7 @@ static void put_run(Writer *w, const Instance *function, const char *finish) {
 }
 
 void write_test(Writer *w, Entity *entity) {
-    put(w, "int %s(void);\n", entity->name);
-    entity->declaration = piece_finish(w);
+
     put(w, "int %s(void) {\n", entity->name);
     put_run(w, entity->instance, "return ");
     put(w, "}\n");

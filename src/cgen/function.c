@@ -27,7 +27,7 @@ static bool is_whole_else(const Control *c) {
     const Function *f = &c->f;
     uint32_t parent = f->nesting.parent[f->at];
     if (parent == FLOW_NONE || f->body->insts.at[parent].op != OP_ELSE) return false;
-    return VEC_LAST(&c->ifs).body_start == f->w->text.len && !f->w->generator->setup->has_line_directives &&
+    return VEC_LAST(&c->ifs).body_start == f->w->text.len && !f->w->cgen->setup->has_line_directives &&
            next_written(f, nesting_end_of_if(f->body, &f->nesting, f->at)) == f->nesting.match[parent];
 }
 
@@ -181,37 +181,18 @@ static bool is_exclusive(Function *f, const Type *param) {
     return !type_has_cell(worker, referent) && !type_is_pinned(worker, referent) && !type_has_c_members(referent);
 }
 
-static const char *signature_of(Function *f, const char *name, bool is_definition) {
+static const char *signature_of(Function *f, const Entity *entity) {
     Writer *w = f->w;
-    const Body *body = f->body;
-    const Type **types = ARENA_ARRAY(w->worker->scratch, const Type *, body->param_count);
-    const char **names = ARENA_ARRAY(w->worker->scratch, const char *, body->param_count);
-    for (uint32_t i = 0; i < body->param_count; i++) {
-        types[i] = local_type(body, i + 1);
-        if (!is_definition) continue;
-        type_use(w, types[i]);
+    Signature signature = entry_signature(w, entity);
+    const char **names = ARENA_ARRAY(w->worker->scratch, const char *, signature.params.len);
+    for (uint32_t i = 0; i < signature.params.len; i++) {
+        type_use(w, signature.params.at[i]);
         names[i] = local_name(f, i + 1);
-        if (is_exclusive(f, types[i])) names[i] = format(w, "restrict %s", names[i]);
+        if (is_exclusive(f, signature.params.at[i])) names[i] = format(w, "restrict %s", names[i]);
     }
-    if (is_definition) type_use(w, local_type(body, 0));
-    Text hidden = {0};
-    if (f->instance && tracks_caller(f->instance)) list_add(&hidden, "NV_SITE_PARAMS");
-    if (f->instance && takes_caller_address(w, f->instance)) list_add(&hidden, "size_t nv_caller_address");
-    Signature signature = {{types, body->param_count}, local_type(body, 0), .names = is_definition ? names : NULL};
-    if (hidden.len) signature.hidden = list_finish(w, &hidden);
-    return declare_function(w, name, signature);
-}
-
-static void write_prototype(Function *f, Entity *entity) {
-    Writer *w = f->w;
-    const Decl *decl = f->instance ? f->instance->item.decl : NULL;
-    entity->is_inline = decl && DECL_IS(decl, INLINE) && !DECL_IS(decl, NOINLINE);
-    if (decl && DECL_IS(decl, NOINLINE)) put(w, "NV_NOINLINE ");
-    if (decl && DECL_IS(decl, COLD)) put(w, "NV_COLD ");
-    if (decl && decl->c.section) put(w, "NV_SECTION(%s) ", literal_string(w, symbol_str(decl->c.section)));
-    if (decl && decl->c.align) put(w, "NV_ALIGNED(%u) ", decl->c.align);
-    put(w, "%s;\n", signature_of(f, entity->name, false));
-    entity->declaration = piece_finish(w);
+    type_use(w, signature.result);
+    signature.names = names;
+    return declare_function(w, entity->name, signature);
 }
 
 // The result's variable is declared only if the body turns out to need it.
@@ -229,9 +210,9 @@ void write_function(Writer *w, Entity *entity, const Instance *instance, const B
     Control control = {.f = {.w = w, .body = body, .instance = instance}};
     Function *f = &control.f;
     locals_plan(f);
-    write_prototype(f, entity);
+
     if (body->decl) f->point = body->decl->span.start;
-    line_write(f, format(w, "%s {", signature_of(f, entity->name, true)));
+    line_write(f, format(w, "%s {", signature_of(f, entity)));
     size_t body_start = w->text.len;
     f->indent = 1;
     write_body(&control);

@@ -29,6 +29,13 @@ typedef enum {
     ENTITY_MAIN,
 } EntityKind;
 
+typedef enum {
+    LINK_STATIC,
+    LINK_SHARED, // one unit of a split program defines it
+    LINK_WEAK,   // every unit that needs it does, and the linker keeps one
+    LINK_EXPORT, // its name is the program's promise to the linker
+} Linkage;
+
 typedef struct Entity Entity;
 typedef VEC(Entity *) Entities;
 
@@ -49,30 +56,52 @@ struct Entity {
         const SourceFile *source;
     };
     const Value *value; // of data or an object
-    bool is_external;   // its name is the program's promise to the linker
+    Linkage linkage;
+    bool is_defined_here;
     bool is_inline;
     bool defeats_tinycc;
     Piece declaration, definition;
     // The rest belongs to the thread that runs the generator.
-    bool is_queued, is_reached, is_in_header;
+    bool is_queued, is_reached;
     uint32_t index; // in Generator.entities
 };
 
-typedef struct {
+// What holds for every unit of a program.
+struct Cgen {
     Program *program;
     const CgenSetup *setup;
+    VEC(Symbol) headers;            // the `@header`s of the users' packages, in source order
+    bool sees_macros;               // foreign headers are included, so any plain name may be a macro
+    Map reserved;                   // Symbols that C or the program's own C names have taken
+    Map tags;                       // Symbol to the `@repr` Decl that C knows by that name
+    VEC(const Decl *) exports;      // in source order
+    Str header;                     // the exports header; `at` is NULL if there is none
+    Map in_header[ENTITY_MAIN + 1]; // by kind: the subjects of the entities that it declares
+};
+
+typedef enum {
+    SCOPE_HEADER, // declarations only
+    SCOPE_UNIT,   // one unit of a split program
+    SCOPE_PROGRAM,
+} Scope;
+
+// The entities of one output file.
+typedef struct {
+    const Cgen *cgen;
+    Scope scope;
+    // A whole program is written by many threads, which share these.
     InternTable entity_table, type_table;
-    Entities entities;   // all that are written, in an order that depends only on the source
-    Entities roots;      // the entry point and the exports
-    VEC(Symbol) headers; // the `@header`s of the users' packages, in source order
-    bool sees_macros;    // foreign headers are included, so any plain name may be a macro
-    Map reserved;        // Symbols that C or the program's own C names have taken
-    Map tags;            // Symbol to the `@repr` Decl that C knows by that name
+    // Anything less is written by one, and lives in `arena`.
+    Map entity_maps[ENTITY_MAIN + 1], type_map;
+    Arena arena;
+    Entities entities; // all that are written, in an order that depends only on the source
+    Entities roots;    // what the file is for
 } Generator;
 
 // The state of writing one Piece. Strings live in the worker's scratch.
 typedef struct {
     Generator *generator;
+    const Cgen *cgen;
     Worker *worker;
     Entity *entity;
     Text text;
@@ -82,6 +111,8 @@ typedef struct {
 
 // entity.c
 
+Writer writer_for(Generator *generator, Worker *worker);
+Arena *lasting_arena(Writer *w); // for what lives as long as the generator
 // Finds or makes an entity, and records that the piece being written names it.
 Entity *use(Writer *w, EntityKind kind, const void *subject);
 Entity *entity_for(Writer *w, EntityKind kind, const void *subject);
@@ -90,7 +121,7 @@ void use_origin(Writer *w, const Decl *decl); // the headers or runtime part tha
 // Ends a piece and starts the next.
 Piece piece_finish(Writer *w);
 // Writes `wanted` and everything that they lead to.
-void entities_write(Generator *generator, Worker *worker, Entities wanted);
+void entities_write(Writer *w, Entities wanted);
 
 // expr.c
 
@@ -135,8 +166,8 @@ const char *declarator(Writer *w, const char *type, const char *name);
 
 // names.c
 
-void names_reserve(Generator *generator, Worker *worker);
-bool is_c_keyword(const Generator *generator, Symbol name);
+void names_reserve(Cgen *cgen, Worker *worker);
+bool is_c_keyword(const Cgen *cgen, Symbol name);
 const char *name_of_local(Writer *w, Symbol name); // also of a member
 const char *name_of_type(Writer *w, const Type *type);
 const char *name_of_entity(Writer *w, const Entity *entity);
@@ -166,6 +197,8 @@ typedef struct {
     const char *name;
     Form form;
     bool is_scalar;
+    bool mixes_registers; // a small aggregate with a float, which TinyCC passes in a way of its own
+    bool is_indirect;     // see `is_large`
     const Layout *layout;
     Entity *named, *complete; // what a unit needs to name the type, and to use a value of it; either may be NULL
 } CType;
@@ -186,9 +219,10 @@ const char *slot_name(Writer *w, const Type *erased, uint32_t slot);
 const char *declare_as(Writer *w, const Type *type, const char *name, bool bare);
 
 // Between Nova functions a large argument is the address of a value that the callee may change, and a large result is
-// built at an address that comes before the arguments.
+// built at an address that comes before the arguments. In a debug build, what TinyCC passes in other registers than
+// the system's compiler does counts as large.
 enum { LARGE_SIZE = 256 };
-static inline bool is_large(Writer *w, const Type *type) { return ctype_of(w, type)->layout->size > LARGE_SIZE; }
+static inline bool is_large(Writer *w, const Type *type) { return ctype_of(w, type)->is_indirect; }
 
 typedef struct {
     TypeList params;
@@ -240,6 +274,7 @@ CExpr data_place(Writer *w, ItemRef item); // of a constant or static
 // The value of a constant that is best written where it is used, or NULL.
 const Value *constant_literal(Writer *w, ItemRef item);
 CExpr measure_type(Writer *w, Intrinsic which, const Type *type, uint64_t field);
+void declare_data(Writer *w, Entity *entity);
 void write_data(Writer *w, Entity *entity);
 void write_object(Writer *w, Entity *entity);
 
@@ -251,6 +286,7 @@ bool boundary_is_checked(Writer *w, const Type *type);
 CExpr boundary_in(Writer *w, CExpr value, const Type *type, const char *site);
 void write_extern(Writer *w, const Instance *instance);
 void write_check(Writer *w, const Entity *entity);
+void declare_c_entry(Writer *w, Entity *entity);
 void write_c_entry(Writer *w, Entity *entity);
 
 // entries.c
@@ -270,6 +306,8 @@ Text call_arguments(Writer *w, Call call, uint32_t count, const Type *result);
 const char *call_function(Writer *w, const Instance *callee, Call call);
 CExpr function_address(Writer *w, ItemRef function, const Type *type);
 void write_table(Writer *w, Entity *entity);
+Signature entry_signature(Writer *w, const Entity *entity); // of a function or adapter, without names
+void declare_entry(Writer *w, Entity *entity);
 void write_adapter(Writer *w, Entity *entity);
 void write_test(Writer *w, Entity *entity);
 void write_main(Writer *w, Entity *entity);
@@ -284,14 +322,17 @@ void write_function(Writer *w, Entity *entity, const Instance *instance, const B
 typedef VEC(const Decl *) Decls;
 // The declarations of the users' packages that pass the test, in source order.
 Decls user_decls(Worker *worker, bool (*test)(const Decl *decl));
-Entities header_entities(Writer *w); // what the exports header declares
-Str header_write(Writer *w, Entities entities);
+Entity *use_export(Writer *w, const Decl *decl);
+void header_write(Writer *w, Cgen *cgen);
+static inline bool is_in_header(const Cgen *cgen, const Entity *entity) {
+    return map_get(&cgen->in_header[entity->kind], entity->subject) != NULL;
+}
 const char *header_guard(Writer *w);
 void put_include(Text *text, const char *header);
-// Adds what the entities need to be declared, each after its own needs. `seen` is indexed by Entity.index.
-void declarations_collect(Arena *arena, Entities entities, uint32_t *seen, uint32_t stamp, Entities *order);
-void units_write(Writer *w, CgenOutput *output);
-void runtime_write(Writer *w, CgenOutput *output);
+// The entities and what their declarations need, each after its own needs.
+Entities declarations_in_order(Writer *w, Entities entities);
+CgenUnit unit_write(Writer *w);
+void runtime_write(Writer *w, PartNames used, CgenOutput *output);
 Str runtime_part_file(Writer *w, const char *part, const char *extension);
 
 #endif

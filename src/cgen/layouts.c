@@ -110,6 +110,7 @@ void write_layout(Writer *w, const Type *type) {
         (type->kind == TYPE_DYN ? write_table_type : write_member_checks)(w, type);
         return;
     }
+    w->entity->defeats_tinycc = c->layout->align > 8; // it misaligns such locals
     put(w, "%s {\n", type_mention(w, type));
     if (c->form == FORM_VIEW)
         put(w, "    %sptr;\n    size_t length;\n", pointer_to(w, type->args.at[0]->args.at[0]));

@@ -148,7 +148,7 @@ void locals_plan(Function *f) {
         if (v->first_access == FLOW_NONE) continue;
         uint64_t size = ctype_of(f->w, local_type(body, i))->layout->size;
         if (size == 0) v->first_access = FLOW_NONE;
-        v->is_in_memory |= size > LARGE_SIZE && i <= body->param_count;
+        v->is_in_memory |= is_large(f->w, local_type(body, i)) && i <= body->param_count;
         uint32_t scope = size >= SHARED_SIZE && i > body->param_count ? scope_of(f, v) : FLOW_NONE;
         if (scope != FLOW_NONE) f->has_braces[scope] = true;
     }
@@ -177,7 +177,7 @@ const char *local_declarator(Function *f, LocalId local) {
     f->variables[local].is_declared = true;
     f->frame_size += layout->size;
     f->last_declaration = f->w->text.len;
-    if (layout->align > 8) f->w->entity->defeats_tinycc = true;
+
     return declare_as(f->w, type, local_name(f, local), false);
 }
 

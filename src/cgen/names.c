@@ -13,41 +13,41 @@ static const char c_keywords[] =
     "linux unix i386 mips sparc sun offsetof unreachable NULL";
 static const char c_globals[] = "main memcpy memmove memset memcmp sqrt nova_panic nova_panic_reason";
 
-static void reserve_words(Generator *generator, Worker *worker, const char *words) {
+static void reserve_words(Cgen *cgen, Worker *worker, const char *words) {
     for (Str rest = str_from(words); rest.len;)
-        map_put(worker->keep, &generator->reserved, symbol_intern(worker->program->symbols, str_split(&rest, ' ')),
-                words);
+        map_put(worker->keep, &cgen->reserved, symbol_intern(worker->program->symbols, str_split(&rest, ' ')), words);
 }
 
-bool is_c_keyword(const Generator *generator, Symbol name) { return map_get(&generator->reserved, name) == c_keywords; }
+bool is_c_keyword(const Cgen *cgen, Symbol name) { return map_get(&cgen->reserved, name) == c_keywords; }
 
-static void reserve_decl(Generator *generator, Worker *worker, const Decl *decl) {
+static void reserve_decl(Cgen *cgen, Worker *worker, const Decl *decl) {
     bool is_users = !decl->file->package->is_library;
     if (!decl->name || !(DECL_IS(decl, EXTERN) || DECL_IS(decl, EXPORT) || DECL_IS(decl, REPR))) return;
     Symbol name = is_users && decl->c.name ? decl->c.name : decl->name;
-    if (is_c_keyword(generator, name)) return;
-    if (decl->kind != DECL_STRUCT) map_put(worker->keep, &generator->reserved, name, decl);
-    if (is_users && DECL_IS(decl, REPR) && !decl->generics.params.len && !map_get(&generator->tags, decl->name))
-        map_put(worker->keep, &generator->tags, decl->name, decl);
+    if (is_users && DECL_IS(decl, EXPORT)) VEC_PUSH(worker->keep, &cgen->exports, decl);
+    if (is_c_keyword(cgen, name)) return;
+    if (decl->kind != DECL_STRUCT) map_put(worker->keep, &cgen->reserved, name, decl);
+    if (is_users && DECL_IS(decl, REPR) && !decl->generics.params.len && !map_get(&cgen->tags, decl->name))
+        map_put(worker->keep, &cgen->tags, decl->name, decl);
     for (uint32_t i = 0; is_users && i < decl->c.headers.len; i++) {
         Symbol header = decl->c.headers.at[i];
         uint32_t known = 0;
-        while (known < generator->headers.len && generator->headers.at[known] != header) known++;
-        if (known == generator->headers.len) VEC_PUSH(worker->keep, &generator->headers, header);
+        while (known < cgen->headers.len && cgen->headers.at[known] != header) known++;
+        if (known == cgen->headers.len) VEC_PUSH(worker->keep, &cgen->headers, header);
     }
 }
 
-void names_reserve(Generator *generator, Worker *worker) {
+void names_reserve(Cgen *cgen, Worker *worker) {
     const Program *program = worker->program;
-    reserve_words(generator, worker, c_keywords);
-    reserve_words(generator, worker, c_globals);
+    reserve_words(cgen, worker, c_keywords);
+    reserve_words(cgen, worker, c_globals);
     for (uint32_t p = program->packages.len; p-- > 0;) {
         const Package *package = program->packages.at[p];
         for (uint32_t i = 0; i < package->files.len; i++)
             for (uint32_t k = 0; k < package->files.at[i]->decls.len; k++)
-                reserve_decl(generator, worker, package->files.at[i]->decls.at[k]);
+                reserve_decl(cgen, worker, package->files.at[i]->decls.at[k]);
     }
-    generator->sees_macros = generator->headers.len || program->options.kernel;
+    cgen->sees_macros = cgen->headers.len || program->options.kernel;
 }
 
 static bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
@@ -68,7 +68,7 @@ const char *name_of_local(Writer *w, Symbol name) {
     const char *text = name->text;
     if (!is_simple(name) || !strncmp(text, "nv", 2) || !strncmp(text, "NV", 2) || !strncmp(text, "NOVA", 4))
         return format(w, "nvl_%s_", text);
-    bool is_taken = w->generator->sees_macros || map_get(&w->generator->reserved, name) || looks_standard(name);
+    bool is_taken = w->cgen->sees_macros || map_get(&w->cgen->reserved, name) || looks_standard(name);
     return is_taken ? format(w, "%s_", text) : text;
 }
 
@@ -142,7 +142,7 @@ static const char *plain_name(Writer *w, const Decl *decl) {
 
 const char *name_of_type(Writer *w, const Type *type) {
     const Decl *decl = type->kind == TYPE_ADT ? type->decl : NULL;
-    if (decl && map_get(&w->generator->tags, decl->name) == decl) return decl->name->text;
+    if (decl && map_get(&w->cgen->tags, decl->name) == decl) return decl->name->text;
     const char *plain = decl ? plain_name(w, decl) : NULL;
     if (plain) return format(w, "nvt_%s", plain);
     Text name = {0};
@@ -182,9 +182,9 @@ static const char *name_of_path(Writer *w, const char *path) {
     return with_hash(w, &name, str_hash(str_from(path)));
 }
 
-const char *name_of_entity(Writer *w, const Entity *entity) {
+static const char *own_name(Writer *w, const Entity *entity) {
     if (entity->kind == ENTITY_MAIN) return "main";
-    if (entity->is_external || entity->kind == ENTITY_EXTERN) return c_symbol(entity->instance->item.decl);
+    if (entity->linkage == LINK_EXPORT || entity->kind == ENTITY_EXTERN) return c_symbol(entity->instance->item.decl);
     switch (entity->kind) {
     case ENTITY_PATH: return name_of_path(w, entity->source->path);
     case ENTITY_OBJECT: return arena_printf(w->worker->scratch, "nvo_%016llx", (unsigned long long)entity->key);
@@ -198,4 +198,12 @@ const char *name_of_entity(Writer *w, const Entity *entity) {
     case ENTITY_TEST: return name_of_instance(w, "nvr", entity->instance);
     default: return NULL;
     }
+}
+
+const char *name_of_entity(Writer *w, const Entity *entity) {
+    const char *name = own_name(w, entity), *program = w->cgen->setup->program_name;
+    if (!program || (entity->linkage != LINK_SHARED && entity->linkage != LINK_WEAK)) return name;
+    Text prefix = {0};
+    add_words(&prefix, str_from(program));
+    return format(w, "nv%s_%s", list_finish(w, &prefix), name);
 }

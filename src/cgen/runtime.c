@@ -1,24 +1,22 @@
 // The files of the runtime that a program needs.
 #include "cgen/generator.h"
 
-typedef VEC(const char *) Names;
-
 static Str runtime_file(Writer *w, const char *path) {
-    return w->generator->setup->runtime_file(w->generator->setup->pool, path);
+    return w->cgen->setup->runtime_file(w->cgen->setup->pool, path);
 }
 
 Str runtime_part_file(Writer *w, const char *part, const char *extension) {
     return runtime_file(w, format(w, "parts/%s.%s", part, extension));
 }
 
-static void add_part(Writer *w, Names *parts, Str name) {
+static void add_part(Writer *w, PartNames *parts, Str name) {
     for (uint32_t i = 0; i < parts->len; i++)
         if (str_is(name, parts->at[i])) return;
     VEC_PUSH(w->worker->scratch, parts, str_copy(w->worker->scratch, name).at);
 }
 
 // A part that includes another's header needs that part.
-static void add_included_parts(Writer *w, Names *parts, Str text) {
+static void add_included_parts(Writer *w, PartNames *parts, Str text) {
     Str prefix = STR("#include \"nova/");
     for (size_t at; (at = str_find(text, prefix)) < text.len;) {
         text = str_slice(text, at + prefix.len, text.len);
@@ -31,16 +29,13 @@ static void add_file(Writer *w, CgenOutput *output, const char *path, Str text) 
     if (text.at) VEC_PUSH(keep, &output->files, (CFile){.path = str_copy(keep, str_from(path)).at, .text = text});
 }
 
-void runtime_write(Writer *w, CgenOutput *output) {
-    const Generator *generator = w->generator;
-    const Options *options = &generator->program->options;
+void runtime_write(Writer *w, PartNames used, CgenOutput *output) {
+    const Options *options = &w->cgen->program->options;
     add_file(w, output, "nova/rt.h", runtime_file(w, "nova/rt.h"));
     add_file(w, output, "nova_rt_core.c", runtime_file(w, "nova_rt_core.c"));
-    Names parts = {0};
+    PartNames parts = {0};
     if (!options->freestanding) add_part(w, &parts, STR("start"));
-    for (uint32_t i = 0; i < generator->entities.len; i++)
-        if (generator->entities.at[i]->kind == ENTITY_PART && generator->entities.at[i]->is_reached)
-            add_part(w, &parts, symbol_str(generator->entities.at[i]->symbol));
+    for (uint32_t i = 0; i < used.len; i++) add_part(w, &parts, str_from(used.at[i]));
     for (uint32_t i = 0; i < parts.len; i++) {
         Str header = runtime_part_file(w, parts.at[i], "h"), source = runtime_part_file(w, parts.at[i], "c");
         if (header.at) add_included_parts(w, &parts, header);
@@ -49,6 +44,6 @@ void runtime_write(Writer *w, CgenOutput *output) {
         add_included_parts(w, &parts, source);
         if (options->debug) put(w, "#define NV_DEBUG 1\n");
         text_append(&w->text, source);
-        add_file(w, output, format(w, "nova_rt_%s.c", parts.at[i]), piece_finish(w).text);
+        add_file(w, output, format(w, "nova_rt_%s.c", parts.at[i]), text_finish(&w->text, w->worker->keep));
     }
 }

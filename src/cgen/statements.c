@@ -21,7 +21,7 @@ static void put_line_directive(Function *f) {
 }
 
 void line_begin(Function *f) {
-    if (f->w->generator->setup->has_line_directives) put_line_directive(f);
+    if (f->w->cgen->setup->has_line_directives) put_line_directive(f);
     text_repeat(&f->w->text, ' ', 4 * (size_t)f->indent);
 }
 

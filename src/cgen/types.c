@@ -119,16 +119,33 @@ static void *ctype_create(Arena *arena, const void *key) {
     return c;
 }
 
+static bool holds_float(Worker *worker, const Type *type) {
+    if (type->kind == TYPE_ARRAY) return holds_float(worker, type->args.at[0]);
+    bool has_fields = type->kind == TYPE_ADT || type->kind == TYPE_TUPLE || type->kind == TYPE_CLOSURE;
+    for (uint32_t v = 0; has_fields && v < type_variant_count(worker, type); v++)
+        for (uint32_t i = 0; i < type_field_count(worker, type, v); i++)
+            if (holds_float(worker, type_field(worker, type, v, i))) return true;
+    return type_is_float(type);
+}
+
 const CType *ctype_of(Writer *w, const Type *type) {
-    InternTable *table = &w->generator->type_table;
+    Generator *generator = w->generator;
     CType c = {.key = type};
-    const CType *found = intern_table_find(table, type->hash, &c, ctype_equal);
+    const CType *found = generator->scope == SCOPE_PROGRAM
+                             ? intern_table_find(&generator->type_table, type->hash, &c, ctype_equal)
+                             : map_get(&generator->type_map, type);
     if (found) return found;
     c.canonical = canonical(w, type);
     c.layout = layout_of(w->worker, type);
     c.form = form_of(w, type, c.layout);
+    c.mixes_registers = c.form >= FORM_ARRAY && c.layout->size <= 16 && holds_float(w->worker, type);
+    c.is_indirect = c.layout->size > LARGE_SIZE || (c.mixes_registers && w->worker->program->options.debug);
     describe(w, &c);
-    return intern_table_intern(table, type->hash, &c, ctype_equal, ctype_create);
+    if (generator->scope == SCOPE_PROGRAM)
+        return intern_table_intern(&generator->type_table, type->hash, &c, ctype_equal, ctype_create);
+    found = ctype_create(&generator->arena, &c);
+    map_put(&generator->arena, &generator->type_map, type, found);
+    return found;
 }
 
 const char *type_mention(Writer *w, const Type *type) {
@@ -168,7 +185,7 @@ const char *member_name(Writer *w, const Type *type, uint32_t variant, uint32_t 
     }
     const Field *declared = &holder->fields.at[field];
     Symbol name = declared->c_name ? declared->c_name : declared->name;
-    bool is_exact = form == FORM_IMPORTED || (type_has_c_members(type) && !is_c_keyword(w->generator, name));
+    bool is_exact = form == FORM_IMPORTED || (type_has_c_members(type) && !is_c_keyword(w->cgen, name));
     return is_exact ? name->text : name_of_local(w, name);
 }
 

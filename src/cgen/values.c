@@ -249,21 +249,25 @@ static const char *data_declarator(Writer *w, const Entity *entity) {
     const Instance *data = entity->instance;
     const Decl *decl = data->item.decl;
     const Type *innermost = data->result;
-    while (entity->is_external && innermost->kind == TYPE_ARRAY) innermost = innermost->args.at[0];
+    while ((entity->linkage == LINK_EXPORT) && innermost->kind == TYPE_ARRAY) innermost = innermost->args.at[0];
     bool is_const = is_read_only(w, data), is_pointer = strchr(ctype_of(w, innermost)->name, '*');
     const char *name = is_const && is_pointer ? format(w, "const %s", entity->name) : entity->name;
-    const char *text = declare_as(w, data->result, name, entity->is_external);
+    const char *text = declare_as(w, data->result, name, (entity->linkage == LINK_EXPORT));
     if (is_const && !is_pointer) text = format(w, "const %s", text);
     return decl->c.align > ctype_of(w, data->result)->layout->align ? format(w, "_Alignas(%u) %s", decl->c.align, text)
                                                                     : text;
 }
 
+static const char *data_section(Writer *w, const Entity *entity) {
+    Symbol section = entity->instance->item.decl->c.section;
+    return section ? format(w, " NV_SECTION(%s)", literal_string(w, symbol_str(section))) : "";
+}
+
+void declare_data(Writer *w, Entity *entity) {
+    put(w, "%s%s;\n", data_declarator(w, entity), entity->linkage == LINK_STATIC ? data_section(w, entity) : "");
+}
+
 void write_data(Writer *w, Entity *entity) {
-    const Decl *decl = entity->instance->item.decl;
-    const char *section =
-        decl->c.section ? format(w, " NV_SECTION(%s)", literal_string(w, symbol_str(decl->c.section))) : "";
-    put(w, "%s%s;\n", data_declarator(w, entity), entity->is_external ? "" : section);
-    entity->declaration = piece_finish(w);
     CExpr place = data_place(w, entity->instance->item);
-    put(w, "%s%s = %s;\n", data_declarator(w, entity), section, initialiser(w, entity->value, place));
+    put(w, "%s%s = %s;\n", data_declarator(w, entity), data_section(w, entity), initialiser(w, entity->value, place));
 }
