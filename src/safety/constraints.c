@@ -103,6 +103,35 @@ static const Use *borrowing_use(const Borrows *b) {
     return use;
 }
 
+// The temporaries of a constant's initialiser become static data, and a function as a value has no storage to lose.
+static bool is_lasting(const Borrows *b, const Place *local) {
+    if (b->body->locals.at[local->index].name) return false;
+    DeclKind kind = b->body->decl->kind;
+    return kind == DECL_CONST || kind == DECL_STATIC ||
+           (local->type->kind == TYPE_CLOSURE && local->type->args.at[1]->args.len == 0);
+}
+
+// A `drop` block relies on the bounds of its type, and no call checks them: they must hold whenever a field is set.
+static void keep_drop_bounds(Borrows *b, PlaceId id) {
+    Regions *r = &b->regions;
+    const Type *type = place_type(b->body, id);
+    if (type->kind != TYPE_ADT || !type->decl->adt.drop || type_is_inert(type)) return;
+    Annotated value = value_of(b, id);
+    Frame frame = frame_new(r, &type->decl->generics, type->args);
+    for (uint32_t i = 0; i < type->decl->region_count; i++) frame.regions[i + 1] = value.regions[i];
+    for (uint32_t i = 0; i < type->args.len; i++) frame.slots[i] = (Var *)argument_of(value, i).regions;
+    uint32_t first = r->edges.len;
+    require_bounds(r, &frame);
+    for (uint32_t i = first; i < r->edges.len; i++)
+        if (r->vars.at[r->edges.at[i].from].kind == VAR_LOCAL) r->vars.at[r->edges.at[i].from].kind = VAR_ALIASED;
+}
+
+static void constrain_change(Borrows *b, PlaceId id) {
+    if (type_is_inert(place_type(b->body, id))) return;
+    for (const Place *step = &b->body->places.at[id]; step->parent; step = &b->body->places.at[step->parent])
+        if (step->kind == PLACE_FIELD) keep_drop_bounds(b, step->parent);
+}
+
 static void constrain_borrow(Borrows *b, Annotated reference, PlaceId id) {
     Regions *r = &b->regions;
     Annotated place = value_of(b, id), referent = argument_of(reference, 0);
@@ -111,6 +140,7 @@ static void constrain_borrow(Borrows *b, Annotated reference, PlaceId id) {
         referent = argument_of(referent, 0);
     }
     relate(r, place, referent, type_is_mut(reference.type) ? VARIANCE_INVARIANT : VARIANCE_CO);
+    if (type_is_mut(reference.type)) constrain_change(b, id);
     // A reference holds its referent's loans too: what it leads to may depend on them, and no `drop` need follow.
     Loan loan = {.region = reference.regions[0], .is_owned = true};
     for (uint32_t i = 0; i < place.type->region_count; i++) edge_add(r, place.regions[i], loan.region, CAUSE_FLOW);
@@ -124,10 +154,7 @@ static void constrain_borrow(Borrows *b, Annotated reference, PlaceId id) {
         if (!type_is_mut(holder.type)) return;
         loan.is_owned = false;
     }
-    // The temporaries of a constant's initialiser become static data.
-    DeclKind kind = b->body->decl->kind;
-    if (step->kind != PLACE_LOCAL ||
-        ((kind == DECL_CONST || kind == DECL_STATIC) && !b->body->locals.at[step->index].name))
+    if (step->kind != PLACE_LOCAL || is_lasting(b, step) || timeline_inst(b->line, r->point)->flags & INST_DISTINCT)
         return;
     loan.use = borrowing_use(b);
     VEC_PUSH(r->arena, &b->loans, loan);
@@ -203,7 +230,7 @@ static void constrain_call(Borrows *b, const Inst *inst) {
 
 static void constrain_aggregate(Borrows *b, const Inst *inst) {
     Annotated whole = value_of(b, inst->dest);
-    if (type_is_inert(whole.type) && whole.type->kind != TYPE_ADT) return;
+    keep_drop_bounds(b, inst->dest);
     for (uint32_t i = 0; i < inst->operand_count; i++) {
         Operand part = inst_operands(b->body, inst)[i];
         if (type_is_inert(operand_type(b->body, part))) continue;
@@ -215,6 +242,7 @@ static void constrain_aggregate(Borrows *b, const Inst *inst) {
 static void constrain(Borrows *b, const Inst *inst) {
     const Operand *operands = inst_operands(b->body, inst);
     b->regions.span = inst->span;
+    if (inst->dest && b->body->places.at[inst->dest].parent) constrain_change(b, inst->dest);
     switch ((Op)inst->op) {
     case OP_USE: pass(b, operands[0], value_of(b, inst->dest)); break;
     case OP_REPEAT: pass(b, operands[0], argument_of(value_of(b, inst->dest), 0)); break;

@@ -1,0 +1,91 @@
+"""Generated programs must print the same, and panic at the same place, however they are built."""
+from collections import Counter
+
+from . import programs
+from .bench import ABORTED, Batch, split_output
+from .expressions import PRELUDE
+from .reduce import reduce
+
+
+def sanitized(sanitizers):
+    return '--cflag', f'-fsanitize={sanitizers}', '--cflag', '-fno-sanitize-recover=all'
+
+
+INTERPRETER = 'interpreter'
+BUILDS = {
+    'tcc': ('--debug', '--cc', 'tcc'),
+    'gcc -O0': ('--debug', '--cc', 'gcc'),
+    'clang -O0': ('--debug', '--cc', 'clang'),
+    'gcc -O2': ('--release', '--cc', 'gcc'),
+    'clang -O2': ('--release', '--cc', 'clang'),
+    'gcc ASan': ('--debug', '--cc', 'gcc', *sanitized('address')),
+    'clang UBSan': ('--release', '--cc', 'clang', *sanitized('undefined')),
+    'clang MSan': ('--debug', '--cc', 'clang', *sanitized('memory')),
+}
+ROTATION = [name for name in BUILDS if name != 'tcc']
+
+
+def behaviour(bench, batch, way):
+    """For each sample, what it prints and how it ends. All of them fail if the program cannot be built."""
+    path = bench.write('sample.nova', batch.program())
+    command = (bench.novac, 'run', '-j1', '--interp', path, '--') if way == INTERPRETER else (bench.folder / 'sample',)
+    if way != INTERPRETER:
+        built = bench.run(bench.novac, 'build', '-j1', *BUILDS[way], path, '-o', 'sample', timeout=900)
+        if built.status != 0:
+            return [('', f'failed: cannot be built: {built.stderr[:300]}')] * len(batch.samples)
+    results = []
+    while len(results) < len(batch.samples):
+        outcome = bench.run(*command, len(results))
+        printed = split_output(outcome.stdout) or ['']
+        is_clean = outcome.status == 0 or (outcome.status == ABORTED and outcome.stderr.startswith('nova panic: '))
+        ending = outcome.stderr.partition('\n')[0] if is_clean else f'failed: {outcome.status} {outcome.stderr[:300]}'
+        results += [*((text, '') for text in printed[:-1]), (printed[-1], ending)]
+    return results
+
+
+def disagree(first, second):
+    return first != second or first[1].startswith('failed')
+
+
+def investigate(bench, batch, ways):
+    """Finds one sample on which two ways of running disagree, and reports it reduced."""
+    def fails(samples):
+        part = batch.only(samples)
+        return any(map(disagree, *(behaviour(bench, part, way) for way in ways)))
+
+    samples = batch.samples
+    while len(samples) > 1:
+        halves = samples[:len(samples) // 2], samples[len(samples) // 2:]
+        samples = next((half for half in halves if fails(half)), None)
+        if not samples:
+            bench.fault(f'{ways} disagree, but on no half of the programs', batch.program())
+            return
+    small = batch.only([reduce(samples[0], lambda text: is_valid(bench, batch.only([text])) and fails([text]))])
+    endings = [behaviour(bench, small, way)[0][1] or 'ends well' for way in ways]
+    bench.fault(f'{ways} disagree: {endings}', small.program())
+
+
+def is_valid(bench, batch):
+    return bench.run(bench.novac, 'check', '-j1', bench.write('sample.nova', batch.program())).status == 0
+
+
+def campaign(bench, random, count):
+    """Every program runs under the interpreter and TinyCC; a few of them also under one slower build."""
+    features = Counter()
+    batch = Batch(PRELUDE, [programs.generate(random, features) for _ in range(count)])
+    verdicts = bench.check(batch)
+    for sample, codes in [pair for pair in zip(batch.samples, verdicts) if pair[1]][:2]:
+        bench.fault(f'a valid program got {codes}', batch.only([sample]).program())
+    batch = batch.only(sample for sample, codes in zip(batch.samples, verdicts) if not codes)
+    reference = INTERPRETER if bench.interpret else 'gcc ASan'
+    expected = behaviour(bench, batch, reference)
+    for way, share in (('tcc', count), (random.choice(ROTATION), max(count // 5, 2))):
+        part = batch.only(batch.samples[:share])
+        bench.counts[f'programs built with {way}'] += len(part.samples)
+        wrong = [sample for sample, *results in zip(part.samples, expected, behaviour(bench, part, way))
+                 if disagree(*results)]
+        if wrong:
+            investigate(bench, batch.only(wrong), (reference, way))
+    bench.counts['generated programs'] += count
+    bench.counts['generated programs that panic'] += sum(ending.startswith('nova panic') for _, ending in expected)
+    bench.counts.update({f'feature: {name}': uses for name, uses in features.items()})
