@@ -14,6 +14,7 @@ const Option option_table[] = {
     OPTION("--offline", NULL, FLAG, offline, PACKAGE, "use only dependencies that are already on this machine"),
     OPTION("--update", NULL, FLAG, update, FETCH, "pin the commits that the tags and branches name now"),
     OPTION("--lib", NULL, FLAG, library, NEW, "a library, and not an executable"),
+    OPTION("--check", NULL, FLAG, only_checks, FORMAT, "change nothing; list the files that would change"),
     OPTION("--filter", "TEXT", STRING, filter, TEST, "run only the tests whose names contain TEXT"),
     OPTION("--debug", NULL, FLAG, debug, PROGRAM, "compile quickly; the default, except for `build`"),
     OPTION("--release", NULL, FLAG, release, PROGRAM, "optimise, keeping every check"),

@@ -19,6 +19,8 @@ typedef enum {
     GROUP_WATCH = 1 << 7,
     GROUP_NEW = 1 << 8,
     GROUP_FETCH = 1 << 9,
+    GROUP_FORMAT = 1 << 14,
+    GROUP_DOC = 1 << 15,
 } OptionGroup;
 
 // An option with a list of choices holds the position of the one given, from 1.
@@ -60,7 +62,7 @@ typedef struct {
     bool debug, release, debug_info, split, no_float, trusted, lint, check_library;
     bool no_bce, no_oce, no_placement, no_inline, explain_bounds, explain_overflow, explain_allocations;
     bool timings, dump_nir, verbose, no_cache, help;
-    bool offline, update, watch, library;
+    bool only_checks, offline, update, watch, library;
 } Arguments;
 
 struct Command {

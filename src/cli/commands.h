@@ -10,6 +10,8 @@ int command_test(Arena *arena, const Arguments *arguments, Text *log);
 int command_dist(Arena *arena, const Arguments *arguments, Text *log);
 int command_new(Arena *arena, const Arguments *arguments, Text *log);
 int command_fetch(Arena *arena, const Arguments *arguments, Text *log);
+int command_fmt(Arena *arena, const Arguments *arguments, Text *log);
+int command_fix(Arena *arena, const Arguments *arguments, Text *log);
 int command_manual(Arena *arena, const Arguments *arguments, Text *log);
 int command_completion(Arena *arena, const Arguments *arguments, Text *log);
 

@@ -82,6 +82,7 @@ void diag_suggest(Diag *diag, Span span, const Suggestion *suggestion) {
     if (!diag || !suggestion->best.at) return;
     const char *name = str_copy(diag->arena, suggestion->best).at;
     diag_fix(diag, span, name, arena_printf(diag->arena, "did you mean `%s`?", name));
+    VEC_LAST(&diag->fixes).is_guess = true;
 }
 
 void diags_truncate(Diags *diags, uint32_t count) {
@@ -97,6 +98,7 @@ static void copy_into(Diags *diags, const Diag *old) {
     for (uint32_t i = 0; i < old->fixes.len; i++) {
         const DiagFix *fix = &old->fixes.at[i];
         diag_fix(diag, SPAN_NONE, "", fix->message);
+        VEC_LAST(&diag->fixes).is_guess = fix->is_guess;
         for (uint32_t j = 0; j < fix->edits.len; j++) diag_fix_edit(diag, fix->edits.at[j].span, fix->edits.at[j].text);
     }
 }

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const char *message;
     VEC(DiagEdit) edits;
+    bool is_guess; // a person must confirm it
 } DiagFix;
 
 typedef struct Diag {

@@ -543,6 +543,11 @@ typedef struct AstFile {
     bool has_errors; // outside the bodies; items may be missing
 } AstFile;
 
+static inline bool ast_item_has_body(const AstItem *item) {
+    return (item->kind == AST_ITEM_FUNCTION || item->kind == AST_ITEM_DROP) &&
+           item->function.body.kind != AST_BODY_NONE;
+}
+
 // The first attribute with this name, or NULL.
 const AstAttribute *ast_find_attribute(AstAttributes attributes, const char *name);
 

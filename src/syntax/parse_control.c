@@ -132,6 +132,7 @@ static AstExpr *parse_match(Parser *p) {
     parser_expect(p, TOKEN_OPEN_BRACE);
     while (!at(p, TOKEN_CLOSE_BRACE) && !at(p, TOKEN_END)) {
         Token first = p->token;
+        note_role(p, here(p), ROLE_BEGINS_ENTRY);
         AstArm arm = parse_arm(p);
         if (!parser_resume(p, first, RESUME_ARM)) LIST_PUSH(p, &expr->match.arms, arm);
     }

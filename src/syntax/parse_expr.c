@@ -147,6 +147,7 @@ static AstExpr *parse_prefixed(Parser *p) {
     Span first = here(p);
     AstExprKind kind = p->pending_operand ? AST_EXPR_ERROR : accept_prefix(p);
     if (kind == AST_EXPR_ERROR) return parse_operand(p);
+    note_role(p, first, ROLE_PREFIX);
     parser_nest(p);
     AstExpr *operand = parse_prefixed(p);
     p->depth--;
@@ -175,6 +176,7 @@ static AstExpr *parse_cast(Parser *p) {
 static AstExpr *parse_binary(Parser *p, Level loosest);
 
 static AstExpr *parse_is(Parser *p, AstExpr *operand) {
+    note_role(p, here(p), ROLE_BINARY + LEVEL_COMPARE - LEVEL_COALESCE);
     advance(p);
     AstExpr *expr = parser_new_expr(p, AST_EXPR_IS, operand->span);
     expr->is.operand = operand;
@@ -188,6 +190,7 @@ static AstExpr *parse_chain(Parser *p, AstExpr *first, Operator infix) {
     Level level = infix.level;
     do {
         if (reject_increment(p, expr->binary.rest.len ? NULL : first)) break;
+        note_role(p, here(p), ROLE_BINARY + level - LEVEL_COALESCE);
         Span op_span = advance(p);
         if (level == LEVEL_COALESCE) op_span = span_join(op_span, advance(p));
         if (level == LEVEL_COMPARE && at(p, TOKEN_ASSIGN) && p->token.start == p->previous_end)
@@ -224,6 +227,7 @@ AstExpr *parse_range_bound(Parser *p) {
 AstExpr *parse_expr(Parser *p) {
     AstExpr *low = parse_range_bound(p);
     if (!at(p, TOKEN_DOT_DOT) && !at(p, TOKEN_DOT_DOT_EQUAL)) return low;
+    if (at(p, TOKEN_DOT_DOT) && peek(p).kind == TOKEN_CLOSE_BRACKET) return low; // `a[if (c) 1 else 0..]`
     AstExpr *range = parser_new_expr(p, AST_EXPR_RANGE, low->span);
     range->range.is_inclusive = at(p, TOKEN_DOT_DOT_EQUAL);
     advance(p);

@@ -41,6 +41,7 @@ static AstItem *parse_item_head(Parser *p) {
         collect_docs(p, &item->doc);
         if (!at(p, TOKEN_AT)) break;
         LIST_PUSH(p, &item->attributes, parse_attribute(p));
+        note_role(p, here(p), ROLE_FOLLOWS_ATTRIBUTE);
     }
     if (at_word(p, "pub") && peek(p).kind != TOKEN_COLON && peek(p).kind != TOKEN_COMMA) {
         Span word = advance(p);
@@ -66,6 +67,7 @@ static void parse_items(Parser *p, const Container *container, AstItems *items) 
         parser_resume(p, first, container == &in_file ? RESUME_ITEM : RESUME_MEMBER);
         if (!item || (item->name.symbol && item->name.symbol->len == 0)) continue;
         item->has_errors = p->error_count > errors;
+        note_role(p, item->span, item->kind == AST_ITEM_FIELD ? ROLE_BEGINS_ENTRY : ROLE_BEGINS_ITEM);
         item->span = span_from(p, item->span);
         LIST_PUSH(p, items, item);
     }
@@ -73,6 +75,7 @@ static void parse_items(Parser *p, const Container *container, AstItems *items) 
 
 static void parse_members(Parser *p, AstItem *item, const Container *container) {
     Span opener = here(p);
+    note_role(p, opener, ROLE_ITEM_BODY);
     parser_expect(p, TOKEN_OPEN_BRACE);
     parse_items(p, container, &item->members);
     parser_expect_closer(p, TOKEN_CLOSE_BRACE, opener);
@@ -313,6 +316,7 @@ static void parse_preamble(Parser *p, AstFile *file) {
     while (at(p, TOKEN_IMPORT)) {
         first = p->token;
         AstImport import = {.span = advance(p)};
+        note_role(p, import.span, ROLE_BEGINS_ITEM);
         import.package = parser_expect_name(p, "the name of a package");
         if (parser_accept_dot(p)) import.item = parser_expect_name(p, "the name of an item");
         parser_expect_semicolon(p);
@@ -348,11 +352,10 @@ static void blame_braces(Parser *p, AstFile *file, uint32_t first_diag) {
     while (file->items.len && VEC_LAST(&file->items)->span.end >= position) file->items.len--;
 }
 
-AstFile *parse_file(Arena *arena, Symbols *symbols, Diags *diags, const SourceFile *source) {
-    AstFile *file = ARENA_NEW(arena, AstFile);
+static AstFile *parse_declarations(Parser p, const SourceFile *source) {
+    AstFile *file = ARENA_NEW(p.arena, AstFile);
     file->source = source;
-    Parser p = parser_new(arena, symbols, diags, source);
-    uint32_t first_diag = diags->list.len;
+    uint32_t first_diag = p.diags->list.len;
     if (check_text(&p)) {
         parser_seek(&p, 0);
         parse_preamble(&p, file);
@@ -361,4 +364,29 @@ AstFile *parse_file(Arena *arena, Symbols *symbols, Diags *diags, const SourceFi
     }
     file->has_errors = p.error_count > 0;
     return file;
+}
+
+AstFile *parse_file(Arena *arena, Symbols *symbols, Diags *diags, const SourceFile *source) {
+    return parse_declarations(parser_new(arena, symbols, diags, source), source);
+}
+
+static void note_roles_in_bodies(const Parser *p, AstItems items) {
+    for (uint32_t i = 0; i < items.len; i++) {
+        const AstItem *item = items.at[i];
+        note_roles_in_bodies(p, item->members);
+        if (!ast_item_has_body(item)) continue;
+        ArenaMark mark = arena_mark(p->arena);
+        parser_read_body(p, item->function.body);
+        arena_rewind(p->arena, mark);
+    }
+}
+
+const uint8_t *parse_roles(Arena *arena, Symbols *symbols, Diags *diags, const SourceFile *source) {
+    Parser p = parser_new(arena, symbols, diags, source);
+    p.roles = ARENA_ARRAY(arena, uint8_t, source->text.len + 1);
+    uint32_t errors = diags->error_count;
+    ArenaMark mark = arena_mark(arena);
+    note_roles_in_bodies(&p, parse_declarations(p, source)->items);
+    arena_rewind(arena, mark);
+    return diags->error_count == errors ? p.roles : NULL;
 }

@@ -224,6 +224,7 @@ static AstExpr *parse_call(Parser *p, AstExpr *callee) {
     bool outer = enter_brackets(p);
     AstExpr *expr = parser_new_expr(p, AST_EXPR_CALL, callee->span);
     expr->call.callee = callee;
+    note_role(p, here(p), ROLE_APPLY);
     Span opener = advance(p);
     while (parser_list_continues(p, TOKEN_CLOSE_PAREN, opener, expr->call.args.len))
         LIST_PUSH(p, &expr->call.args, parse_argument(p));
@@ -233,6 +234,7 @@ static AstExpr *parse_call(Parser *p, AstExpr *callee) {
 static bool at_range_operator(const Parser *p) { return at(p, TOKEN_DOT_DOT) || at(p, TOKEN_DOT_DOT_EQUAL); }
 
 static AstExpr *parse_index(Parser *p, AstExpr *base) {
+    note_role(p, here(p), ROLE_APPLY);
     bool outer = enter_brackets(p);
     Span opener = advance(p);
     AstExpr *first = at_range_operator(p) ? NULL : parse_range_bound(p);

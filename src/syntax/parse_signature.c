@@ -45,6 +45,7 @@ static AstGeneric parse_generic(Parser *p) {
 void parse_generics(Parser *p, AstItem *item) {
     Span opener = here(p);
     if (!accept(p, TOKEN_LESS)) return;
+    note_role(p, opener, ROLE_OPEN_ANGLE);
     for (;;) {
         LIST_PUSH(p, &item->generics, parse_generic(p));
         bool has_comma = accept(p, TOKEN_COMMA);
@@ -194,6 +195,7 @@ AstBody parser_skip_body(Parser *p) {
     AstBody body = {.kind = AST_BODY_NONE, .span = here(p)};
     if (at(p, TOKEN_OPEN_BRACE)) {
         body.kind = AST_BODY_BLOCK;
+        note_role(p, body.span, ROLE_ITEM_BODY);
         skip_braces(p);
     } else if (accept(p, TOKEN_FAT_ARROW)) {
         body.kind = AST_BODY_EXPR;

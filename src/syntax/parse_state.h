@@ -7,6 +7,7 @@
 #define NOVAC_SYNTAX_PARSE_STATE_H
 #include "syntax/lexer.h"
 #include "syntax/parser.h"
+#include "syntax/roles.h"
 
 #include "base/map.h"
 
@@ -35,6 +36,8 @@ typedef struct {
     uint32_t statement_start;    // the position of the innermost statement
     AstExpr *pending_operand;    // already parsed, and the start of the next expression
     Diag *comma_complaint;       // about the commas between the fields of the current struct
+
+    uint8_t *roles; // by offset; NULL unless `parse_roles` is asking
 } Parser;
 
 // Appends to an AST_LIST, whose capacity is its length rounded up to a power of two.
@@ -95,6 +98,10 @@ static inline bool accept(Parser *p, TokenKind kind) {
     if (!at(p, kind)) return false;
     advance(p);
     return true;
+}
+
+static inline void note_role(Parser *p, Span token, unsigned role) {
+    if (p->roles) p->roles[token.start - p->base] |= (uint8_t)role;
 }
 
 bool parser_at_line_start(const Parser *p);
@@ -223,6 +230,8 @@ AstParam parse_param(Parser *p, bool needs_type);
 // From the name of a function to the end of its body, which is skipped.
 void parse_function(Parser *p, AstItem *item);
 AstBody parser_skip_body(Parser *p);
+// Parses a body that `p` has skipped, with a parser of its own.
+ParsedBody parser_read_body(const Parser *p, AstBody body);
 // Reads `name: Type`, or `Type name` with a complaint.
 AstType *parse_name_and_type(Parser *p, AstName *name, const char *what);
 

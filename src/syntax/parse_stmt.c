@@ -250,6 +250,7 @@ AstExpr *parse_block(Parser *p) {
     while (!at(p, TOKEN_CLOSE_BRACE) && !at(p, TOKEN_END)) {
         if (accept(p, TOKEN_SEMICOLON)) continue;
         Token first = p->token;
+        note_role(p, here(p), ROLE_BEGINS_STATEMENT);
         AstStmt *stmt = parse_statement(p, &block->block.tail);
         if (parser_resume(p, first, RESUME_STATEMENT))
             stmt = parser_new_stmt(p, AST_STMT_ERROR, span_from(p, stmt->span));
@@ -268,11 +269,16 @@ AstExpr *parse_statement_block(Parser *p, bool has_result) {
     return block;
 }
 
-ParsedBody parse_body(Arena *arena, Symbols *symbols, Diags *diags, const SourceFile *source, AstBody body) {
-    Parser p = parser_new(arena, symbols, diags, source);
-    p.limit = body.span.end - source->base;
-    parser_seek(&p, body.span.start - source->base);
+ParsedBody parser_read_body(const Parser *outer, AstBody body) {
+    Parser p = {outer->arena, outer->symbols, outer->diags, outer->text, outer->base, .roles = outer->roles};
+    p.limit = body.span.end - p.base;
+    parser_seek(&p, body.span.start - p.base);
     AstExpr *expr = body.kind == AST_BODY_BLOCK ? parse_statement_block(&p, body.has_result) : parse_expr(&p);
     if (body.kind == AST_BODY_EXPR) parser_expect_semicolon(&p);
     return (ParsedBody){expr, p.error_count > 0};
+}
+
+ParsedBody parse_body(Arena *arena, Symbols *symbols, Diags *diags, const SourceFile *source, AstBody body) {
+    Parser p = parser_new(arena, symbols, diags, source);
+    return parser_read_body(&p, body);
 }

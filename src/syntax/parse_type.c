@@ -30,6 +30,7 @@ static bool starts_type(TokenKind kind) {
 
 bool parser_accept_closing_angle(Parser *p) {
     if (at(p, TOKEN_END) || p->text.at[p->token.start] != '>') return false;
+    note_role(p, here(p), ROLE_CLOSE_ANGLE);
     parser_seek(p, p->token.start + 1);
     return true;
 }
@@ -59,6 +60,7 @@ static AstTypes parse_type_args(Parser *p) {
     AstTypes args = {0};
     uint32_t offset = p->token.start;
     Span opener = advance(p);
+    note_role(p, opener, ROLE_OPEN_ANGLE);
     for (;;) {
         LIST_PUSH(p, &args, parse_type_argument(p));
         bool has_comma = accept(p, TOKEN_COMMA);
@@ -80,6 +82,8 @@ static Parser begin_guess(Parser *p) {
 static bool end_guess(Parser *p, const Parser *before, bool is_right) {
     is_right = is_right && !p->is_stopped;
     Map bad_guesses = p->bad_guesses;
+    for (uint32_t i = before->token.start; !is_right && p->roles && i < p->previous_end; i++)
+        p->roles[i] &= ROLE_BEGINS_MASK;
     if (!is_right) *p = *before;
     p->bad_guesses = bad_guesses;
     p->is_guessing = before->is_guessing;
@@ -185,6 +189,7 @@ static AstType *parse_bound(Parser *p) {
     parser_nest(p);
     if (accept(p, TOKEN_QUESTION)) {
         type->kind = AST_TYPE_RELAXED;
+        note_role(p, type->span, ROLE_PREFIX);
         type->named.name = parser_expect_name(p, "`Drop` or `Move`");
     } else if (at(p, TOKEN_FN) || at(p, TOKEN_MUT) || at(p, TOKEN_MOVE) || at(p, TOKEN_AT)) {
         parse_function_type(p, type, TYPE_ALONE, true);
@@ -230,6 +235,7 @@ static bool at_regions(const Parser *p) {
 AstNames parse_regions(Parser *p) {
     AstNames regions = {0};
     if (!at_regions(p)) return regions;
+    note_role(p, here(p), ROLE_APPLY);
     Span opener = advance(p);
     while (parser_list_continues(p, TOKEN_CLOSE_PAREN, opener, regions.len))
         LIST_PUSH(p, &regions, names_region(p->token.kind) ? parser_take_name(p) : parser_expect_name(p, "a region"));
