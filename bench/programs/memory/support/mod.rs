@@ -1,4 +1,4 @@
-// The input generator and the checksum that the memory-bound programs share.
+// The input generator and the checksum that the benchmark programs share.
 #![allow(dead_code)]
 
 pub struct Dice {
@@ -30,4 +30,8 @@ pub fn append_word(text: &mut String, number: usize) {
         text.push((b'a' + (rest % 13) as u8) as char);
         rest /= 13;
     }
+}
+
+pub fn random_bytes(dice: &mut Dice, count: usize, limit: usize) -> Vec<u8> {
+    (0..count).map(|_| dice.below(limit) as u8).collect()
 }
