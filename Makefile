@@ -15,24 +15,32 @@ PYTHON ?= python3
 
 BASE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -Isrc -pthread
 WARNINGS := -Wall -Wextra -Werror
-SOURCES := $(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c))
+LSP_SOURCES := $(wildcard src/lsp/*.c)
+SOURCES := $(filter-out $(LSP_SOURCES),$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
+# The programs that novac starts, each only if the library that it needs is installed.
+has_header = $(shell $(CC) $(CPPFLAGS) $2 -E -include $1 -xc /dev/null >/dev/null 2>&1 && echo yes)
+COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp)
 EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src),$(shell find $(folder) -type f ! -name '.*')))
 
 .PHONY: all dev asan tsan demo test test-full test-kernel lint bench install dist clean FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
-all: build/novac
+all: build/novac $(COMPANIONS)
 dev asan tsan: %: build/%/novac
 
 # $(call variant,PROGRAM,OBJECT_FOLDER,FLAGS)
 define variant
 $1: $(SOURCES:%.c=$2/%.o) build/embedded.o build/sources.list
 	$$(CC) $3 -pthread $$(LDFLAGS) -o $$@ $$(filter %.o,$$^) -lm $$(LDLIBS)
+$2/novac.a: $(filter-out $2/src/cli/main.o,$(SOURCES:%.c=$2/%.o)) build/embedded.o build/sources.list
+	@rm -f $$@ && $$(AR) qcs $$@ $$(filter %.o,$$^)
+$1-lsp: $(LSP_SOURCES:%.c=$2/%.o) $2/novac.a
+	$$(CC) $3 -pthread $$(LDFLAGS) -o $$@ $$^ -ljansson -lm $$(LDLIBS)
 $2/%.o: %.c
 	@mkdir -p $$(@D)
 	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) $3 -MMD -MP -c -o $$@ $$<
--include $(SOURCES:%.c=$2/%.d)
+-include $(SOURCES:%.c=$2/%.d) $(LSP_SOURCES:%.c=$2/%.d)
 endef
 
 $(eval $(call variant,build/novac,build/release,$$(CFLAGS) -DNDEBUG))
@@ -62,11 +70,11 @@ demo: build/novac
 	build/novac run examples/json-format/json-format.nova -- examples/json-format/sample.json
 
 test: build/dev/novac
-	@tools/need-packages python3
+	@tools/need-packages python3 libjansson-dev && $(MAKE) -s $<-lsp
 	$(PYTHON) tests/run.py --novac $< $(FILTER)
 
 test-full: build/dev/novac build/asan/novac build/tsan/novac
-	@tools/need-packages python3
+	@tools/need-packages python3 libjansson-dev && $(MAKE) -s build/asan/novac-lsp
 	$(PYTHON) tests/run.py --novac $< --full $(FILTER)
 
 test-kernel: build/dev/novac
@@ -74,18 +82,18 @@ test-kernel: build/dev/novac
 	$(PYTHON) tests/run.py --novac $< --full test_kernel_boot
 
 lint:
-	@tools/need-packages gcc clang clang-format clang-tidy flake8 mypy
+	@tools/need-packages libjansson-dev gcc clang clang-format clang-tidy flake8 mypy
 	tools/lint $(BASE_FLAGS) $(WARNINGS)
 
 bench: build/novac
-	@tools/need-packages python3
+	@tools/need-packages python3 libjansson-dev && $(MAKE) -s $<-lsp
 	$(PYTHON) bench/run.py --novac $< $(SUITE)
 
 SHARE = $(DESTDIR)$(PREFIX)/share
-install: build/novac
+install: build/novac $(COMPANIONS)
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/man/man1" "$(SHARE)/bash-completion/completions" \
 		"$(SHARE)/zsh/site-functions" "$(SHARE)/fish/vendor_completions.d"
-	install -m 755 $< "$(DESTDIR)$(PREFIX)/bin/novac"
+	install -m 755 $^ "$(DESTDIR)$(PREFIX)/bin"
 	$< manual >"$(SHARE)/man/man1/novac.1"
 	$< completion bash >"$(SHARE)/bash-completion/completions/novac"
 	$< completion zsh >"$(SHARE)/zsh/site-functions/_novac"

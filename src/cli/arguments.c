@@ -16,6 +16,8 @@ const Option option_table[] = {
     OPTION("--lib", NULL, FLAG, library, NEW, "a library, and not an executable"),
     OPTION("--check", NULL, FLAG, only_checks, FORMAT, "change nothing; list the files that would change"),
     OPTION("--filter", "TEXT", STRING, filter, TEST, "run only the tests whose names contain TEXT"),
+    OPTION("--at", "FILE:LINE", STRING, at, INSPECT, "the line to look at, just before it runs"),
+    OPTION("--json", NULL, FLAG, json, INSPECT, "answer in JSON"),
     OPTION("--debug", NULL, FLAG, debug, PROGRAM, "compile quickly; the default, except for `build`"),
     OPTION("--release", NULL, FLAG, release, PROGRAM, "optimise, keeping every check"),
     OPTION("--profile", "hosted|freestanding", CHOICE, profile, PROGRAM, "with or without an operating system"),

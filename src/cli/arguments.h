@@ -21,6 +21,7 @@ typedef enum {
     GROUP_FETCH = 1 << 9,
     GROUP_FORMAT = 1 << 14,
     GROUP_DOC = 1 << 15,
+    GROUP_INSPECT = 1 << 16,
 } OptionGroup;
 
 // An option with a list of choices holds the position of the one given, from 1.
@@ -53,16 +54,17 @@ typedef struct Command Command;
 
 typedef struct {
     const Command *command;
+    StringVec invocation; // the whole command line
     StringVec operands;
     StringVec program_arguments; // after `--`
     StringVec defines;
     CInputs c;
-    const char *output, *cc, *target, *kernel, *exports_header, *program_name, *depfile, *filter;
+    const char *output, *cc, *target, *kernel, *exports_header, *program_name, *depfile, *filter, *at;
     uint32_t emit, profile, diagnostics_format, denied, jobs;
     bool debug, release, debug_info, split, no_float, trusted, lint, check_library;
     bool no_bce, no_oce, no_placement, no_inline, explain_bounds, explain_overflow, explain_allocations;
     bool timings, dump_nir, verbose, no_cache, help;
-    bool only_checks, offline, update, watch, library;
+    bool only_checks, offline, update, watch, json, library;
 } Arguments;
 
 struct Command {

@@ -20,15 +20,13 @@ const Command command_table[] = {
      command_fetch},
     {"dist", "[PACKAGE]", "write a source release that builds without novac",
      GROUP_PROGRAM | GROUP_PACKAGE | GROUP_OUTPUT, command_dist},
+    {"inspect", "[NAME] --at FILE:LINE [FILE...]", "show a variable's moves, borrows and destruction",
+     GROUP_PROGRAM | GROUP_PACKAGE | GROUP_INSPECT, command_inspect},
+    {"lsp", "[FILE...]", "serve an editor over the Language Server Protocol", GROUP_PROGRAM, command_lsp},
     {"manual", "", "print the manual page, as roff", 0, command_manual},
     {"completion", "bash|zsh|fish", "print the completions for a shell", 0, command_completion},
     {0},
 };
-
-void print_text(Text *text) {
-    if (text->len) fwrite(text->at, 1, text->len, stdout);
-    text_free(text);
-}
 
 static void describe_all(Text *out) {
     text_puts(out, "novac, the compiler for Nova\n\nusage: novac COMMAND [OPTION...] [FILE...]\n\n"
@@ -67,7 +65,8 @@ static const Command *find_command(Arena *arena, const char *name, Text *log) {
     return NULL;
 }
 
-static int dispatch(Arena *arena, StringVec words, Text *log) {
+static int dispatch(Arena *arena, StringVec invocation, Text *log) {
+    StringVec words = {.at = invocation.at + 1, .len = invocation.len ? invocation.len - 1 : 0};
     if (!words.len) return describe_all(log), STATUS_MISUSE;
     Str first = str_from(words.at[0]);
     StringVec rest = {.at = words.at + 1, .len = words.len - 1};
@@ -78,6 +77,7 @@ static int dispatch(Arena *arena, StringVec words, Text *log) {
     if (command && wants_help) return print_help(command);
     Arguments arguments;
     if (!command || !arguments_parse(arena, command, rest, &arguments, log)) return STATUS_MISUSE;
+    arguments.invocation = invocation;
     return arguments.help ? print_help(command) : command->run(arena, &arguments, log);
 }
 
@@ -85,7 +85,7 @@ int main(int argc, char **argv) {
     Arena arena = {0};
     Text log = {0};
     StringVec words = {0};
-    for (int i = 1; i < argc; i++) VEC_PUSH(&arena, &words, argv[i]);
+    for (int i = 0; i < argc; i++) VEC_PUSH(&arena, &words, argv[i]);
     int status = dispatch(&arena, words, &log);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         log_error(&log, "cannot write to standard output: %s", strerror(errno));

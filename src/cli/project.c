@@ -2,6 +2,12 @@
 #include "diag/render.h"
 
 #include <errno.h>
+#include <stdio.h>
+
+void print_text(Text *text) {
+    if (text->len) fwrite(text->at, 1, text->len, stdout);
+    text_free(text);
+}
 
 void report_diagnostics(const Arguments *arguments, const Sources *sources, const Diags *diags, Text *log) {
     if (arguments->diagnostics_format == FORMAT_JSON) {

@@ -55,7 +55,8 @@ static bool choose_options(Session *session, Options *options) {
     *options = (Options){.freestanding = root->is_freestanding && session->goal != GOAL_TEST,
                          .no_float = root->no_float,
                          .debug = arguments->debug || (!arguments->release && !builds),
-                         .testing = session->goal == GOAL_TEST,
+                         .testing = session->goal == GOAL_TEST ||
+                                    (session->goal == GOAL_EDIT && !root->is_freestanding && !root->kernel),
                          .lint = arguments->lint,
                          .no_bce = arguments->no_bce,
                          .no_oce = arguments->no_oce,
@@ -95,8 +96,8 @@ static void choose_native(Session *session, const Options *options) {
 static bool add_source(Session *session, Package *package, const char *path) {
     Compilation *compilation = session->compilation;
     session_add_input(session, path);
-    Str text;
-    int error = file_read(session->arena, path, SOURCE_SIZE_LIMIT, &text);
+    Str text = session->unsaved_text ? session->unsaved_text(session->context, path) : (Str){0};
+    int error = text.at ? 0 : file_read(session->arena, path, SOURCE_SIZE_LIMIT, &text);
     if (error && error != EFBIG) return log_file_error(session->log, "read", path, error);
     if (error || !compilation_add_file(compilation, package, path, text))
         diag_report(&compilation->diags, DIAG_FILE_TOO_LARGE, SPAN_NONE,

@@ -5,7 +5,7 @@
 #include "cli/project.h"
 #include "compile/compile.h"
 
-typedef enum { GOAL_CHECK, GOAL_BUILD, GOAL_RUN, GOAL_TEST, GOAL_DIST } Goal;
+typedef enum { GOAL_CHECK, GOAL_BUILD, GOAL_RUN, GOAL_TEST, GOAL_DIST, GOAL_EDIT } Goal;
 
 typedef struct {
     Arena *arena;
@@ -13,6 +13,9 @@ typedef struct {
     Text *log;
     Goal goal;
     bool forgoes_reuse;
+    // Optional. The text that an editor has for a file, followed by a zero byte; `at` is NULL if it has none.
+    Str (*unsaved_text)(void *context, const char *path);
+    void *context;
     // Filled in by `session_open`.
     Compilation *compilation;
     Project project;

@@ -6,6 +6,7 @@
 #include "effects/effects.h"
 #include "nir/print.h"
 #include "syntax/parser.h"
+#include "types/observer.h"
 
 // A task takes this many declarations, so that one huge file keeps every thread busy.
 enum { DECLS_PER_TASK = 64 };
@@ -58,6 +59,7 @@ static void parse_bodies(Worker *worker, const SourceFile *source, AstItems item
 
 static void parse_bodies_task(Worker *worker, void *context, uint32_t index) {
     const File *file = ((const Files *)context)->at[index];
+    if (worker->program->observer && !file->ast->has_errors) return;
     if (is_checked_whole(worker->program, file)) parse_bodies(worker, file->source, file->ast->items);
 }
 
@@ -67,6 +69,7 @@ static bool parse(Compilation *compilation) {
     compilation_run(compilation, files.len, parse_task, &files);
     bool is_whole = true;
     for (uint32_t i = 0; i < files.len; i++) is_whole &= !files.at[i]->ast->has_errors;
+    if (observer_tolerates_errors(&compilation->program)) return true;
     if (!is_whole) compilation_run(compilation, files.len, parse_bodies_task, &files);
     return is_whole;
 }
@@ -83,11 +86,16 @@ static bool resolve_declarations(Compilation *compilation) {
 
 static bool is_value(const Decl *decl) { return decl->kind == DECL_CONST || decl->kind == DECL_STATIC; }
 
+static void compile_if_wanted(Worker *worker, const Decl *decl) {
+    Observer *observer = worker->program->observer;
+    if (!observer || observer->wants_body(observer, decl)) decl_compile(worker, decl);
+}
+
 static void constants_task(Worker *worker, void *context, uint32_t index) {
     (void)index;
     const Decls *decls = context;
     for (uint32_t i = 0; i < decls->len; i++)
-        if (is_value(decls->at[i])) decl_compile(worker, decls->at[i]);
+        if (is_value(decls->at[i])) compile_if_wanted(worker, decls->at[i]);
 }
 
 // Serial, so that a cycle is always reported at the same constant.
@@ -112,13 +120,14 @@ static bool find_unchanged(Compilation *compilation) {
 static void bodies_task(Worker *worker, void *context, uint32_t index) {
     const Decls *decls = context;
     for (uint32_t i = index * DECLS_PER_TASK; i < decls->len && i < (index + 1) * DECLS_PER_TASK; i++)
-        if (!is_value(decls->at[i])) decl_compile(worker, decls->at[i]);
+        if (!is_value(decls->at[i])) compile_if_wanted(worker, decls->at[i]);
 }
 
 static bool check_bodies(Compilation *compilation) {
     Decls decls = checked_decls(compilation);
     compilation_run(compilation, (decls.len + DECLS_PER_TASK - 1) / DECLS_PER_TASK, bodies_task, &decls);
-    return true;
+    Observer *observer = compilation->program.observer;
+    return !observer || observer->wants_instances(observer);
 }
 
 static void instances_task(Worker *worker, void *context, uint32_t index) {

@@ -44,6 +44,7 @@ struct Node {
     Span origin_span;
     uint32_t index;
     uint32_t type_depth, growth; // the deepest type argument on the way here, and how often that grew
+    Effects effects;             // inferred by `effects_check`
 };
 
 struct InstanceGraph {

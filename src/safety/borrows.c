@@ -1,5 +1,6 @@
 // The first pass of the borrow checker, which ignores where edges are and clears most loans and regions at once.
 #include "safety/borrows.h"
+#include "types/observer.h"
 
 enum { ERROR_LIMIT = 100 }; // each explanation may cross the whole body
 
@@ -157,7 +158,8 @@ void borrows_check(Timeline *line) {
     while (function->kind == DECL_CLOSURE) function = function->parent;
     Borrows b = {line, line->body, .regions = regions_begin(line->worker, &function->generics, VAR_UNIVERSAL)};
     constraints_collect(&b);
-    if (b.regions.edges.len == 0 && b.loans.len == 0) return;
+    Observer *observer = line->worker->program->observer;
+    if (b.regions.edges.len == 0 && b.loans.len == 0 && !observer) return;
     Arena *arena = b.regions.arena;
     b.edges_from = group_edges(&b, false);
     b.uses_of = group_uses(&b, USE_COPY);
@@ -167,6 +169,7 @@ void borrows_check(Timeline *line) {
         b.changes = group_uses(&b, USE_BORROW_MUT);
         check_loans(&b);
     }
+    if (observer) observer->ownership(observer, &b);
     if (line->body->decl->kind == DECL_CLOSURE)
         summarise_closure(&b);
     else

@@ -22,7 +22,7 @@ typedef struct {
     uint32_t *items;
 } Groups;
 
-typedef struct {
+typedef struct Borrows {
     Timeline *line;
     const Body *body;
     Regions regions;
@@ -82,6 +82,15 @@ bool use_conflicts(const Borrows *b, const Use *use, const Loan *loan);
 Finding search_loan(Borrows *b, const Loan *loan);
 // Looks for a universal region that `source` reaches and is not known to outlive.
 Finding search_universal(Borrows *b, Var source);
+
+// Where a loan is live, for a tool that shows it.
+typedef struct {
+    Bitset points;  // at which it is live before the instruction runs
+    Bitset holders; // the locals that hold it somewhere
+    bool outlasts_body;
+} LoanExtent;
+
+LoanExtent loan_extent(Borrows *b, const Loan *loan);
 
 // borrow_errors.c
 void report_loan(Borrows *b, const Loan *loan, Finding finding);

@@ -79,6 +79,7 @@ typedef struct {
     bool ignores_uses;
     VEC(Holding) pending, spreading;
     Finding finding;
+    LoanExtent *extent; // if given, filled in place of looking for conflicts
 } Search;
 
 static void hold(Search *s, Holding holding) {
@@ -91,7 +92,8 @@ static void hold(Search *s, Holding holding) {
 
 static void enter_universal(Search *s, Holding holding) {
     Borrows *b = s->b;
-    bool escapes = s->loan ? s->loan->is_owned : !facts_imply(b->regions.arena, &b->facts, s->source, holding.var);
+    bool escapes =
+        s->loan ? s->loan->is_owned && !s->extent : !facts_imply(b->regions.arena, &b->facts, s->source, holding.var);
     if (escapes && (!s->finding.escapes || holding.entered < s->finding.point))
         s->finding = (Finding){NULL, true, holding.var, holding.entered, holding.trail};
     else if (!escapes && s->loan)
@@ -139,9 +141,26 @@ static void spread(Search *s, Point point) {
     s->spreading.len = 0;
 }
 
+// Notes that the loan is live up to moment `last`, or until its path leads elsewhere. Says whether it lasts.
+static bool extend(Search *s, Holding holding, uint32_t last) {
+    const Borrows *b = s->b;
+    LocalId holder = b->regions.vars.at[holding.var].local;
+    if (holder == NO_INDEX || holder == 0)
+        s->extent->outlasts_body = true;
+    else
+        bitset_add(s->extent->holders, holder);
+    for (Point point = (holding.moment + 1) / 2; point <= last / 2; point++) {
+        bitset_add(s->extent->points, point);
+        for (uint32_t i = b->line->first_use[point]; i < b->line->first_use[point + 1]; i++)
+            if (use_kills(b, &b->line->uses.at[i], s->loan) && !s->loan->is_owned) return false;
+    }
+    return true;
+}
+
 // Checks the uses of the loan's local up to moment `last`. Says whether the loan lasts beyond them.
 static bool check_uses(Search *s, Holding holding, uint32_t last) {
     const Borrows *b = s->b;
+    if (s->extent) return extend(s, holding, last);
     if (!s->loan || s->ignores_uses) return true;
     LocalId local = s->loan->use->local;
     const Groups *groups = s->loan->use->kind == USE_BORROW_MUT ? &b->uses_of : &b->changes;
@@ -205,8 +224,8 @@ static Finding finish(Search *s) {
     return s->finding;
 }
 
-static Finding follow_loan(Borrows *b, const Loan *loan, bool ignores_uses) {
-    Search s = {.b = b, .loan = loan, .ignores_uses = ignores_uses};
+static Finding follow_loan(Borrows *b, const Loan *loan, bool ignores_uses, LoanExtent *extent) {
+    Search s = {.b = b, .loan = loan, .ignores_uses = ignores_uses, .extent = extent};
     Point point = loan->use->point;
     b->searches++;
     b->reached_in[loan->region] = ++b->spreads;
@@ -216,15 +235,22 @@ static Finding follow_loan(Borrows *b, const Loan *loan, bool ignores_uses) {
 }
 
 Finding search_loan(Borrows *b, const Loan *loan) {
-    Finding finding = follow_loan(b, loan, false);
+    Finding finding = follow_loan(b, loan, false, NULL);
     if (!finding.conflict || !loan->is_owned ||
         (finding.conflict->kind != USE_DROP && finding.conflict->kind != USE_RETIRE))
         return finding;
     // A local that dies on the way out, while the result borrows it, is better explained as escaping.
     bool overwrites = timeline_inst(b->line, finding.conflict->point)->flags & INST_OVERWRITE;
     Finding further =
-        b->regions.vars.at[finding.holder].local == 0 && !overwrites ? follow_loan(b, loan, true) : finding;
+        b->regions.vars.at[finding.holder].local == 0 && !overwrites ? follow_loan(b, loan, true, NULL) : finding;
     return further.escapes ? further : finding;
+}
+
+LoanExtent loan_extent(Borrows *b, const Loan *loan) {
+    Arena *arena = b->regions.arena;
+    LoanExtent extent = {bitset_new(arena, b->line->point_count), bitset_new(arena, b->body->locals.len), false};
+    follow_loan(b, loan, false, &extent);
+    return extent;
 }
 
 Finding search_universal(Borrows *b, Var source) {

@@ -7,6 +7,7 @@
 typedef struct Declarations Declarations;
 typedef struct ImplIndex ImplIndex;
 typedef struct InstanceTable InstanceTable;
+typedef struct Observer Observer;
 typedef struct Package Package;
 typedef struct Remarks Remarks;
 typedef struct TypeTable TypeTable;
@@ -81,6 +82,7 @@ struct Program {
     const Decl *lang[LANG_LIMIT]; // NULL where the profile lacks the item
     const Decl *main;
     Requests requests;
+    Observer *observer; // NULL unless a tool is watching; see types/observer.h
 };
 
 struct Worker {

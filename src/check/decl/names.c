@@ -1,5 +1,6 @@
 // The names of items: scopes, imports, lookup and access.
 #include "check/decl/internal.h"
+#include "types/observer.h"
 
 #define AS_TEXT(name, text) text,
 static const char *const primitive_names[] = {PRIMITIVE_TYPES(AS_TEXT)};
@@ -322,6 +323,9 @@ static Name require_name(const Scope *scope, AstName name, Suggestion *locals, b
         const Decl *rival = NULL, *first = find_imported(scope->decl->file, name.symbol, &rival);
         if (rival) report_ambiguous(scope->worker, name, first, rival);
     }
+    if (found.kind == NAME_ITEM) observe_item(scope->worker, name.span, found.decl);
+    if (found.kind == NAME_PARAM)
+        observe(scope->worker, (Mention){MENTION_GENERIC, name.span, found.param->span, found.param->owner, NULL});
     if (found.kind != NAME_NONE) return found;
     if (!report_unusable(scope, name)) report_unknown(scope, name, locals, is_type);
     return (Name){.kind = NAME_ERROR};
@@ -337,6 +341,7 @@ Name resolve_name(const Scope *scope, AstName name, Suggestion *locals) {
 
 static const Decl *require_in_package(Worker *worker, const File *file, const Package *package, AstName name) {
     const Decl *decl = map_get(&package->scope, name.symbol);
+    if (decl) observe_item(worker, name.span, decl);
     if (if_visible(file, decl)) return decl;
     if (decl) {
         report_hidden(worker, file, decl, ACCESS_INTERNAL, "item", name, decl->span);

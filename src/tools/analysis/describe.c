@@ -1,0 +1,105 @@
+#include "tools/analysis/describe.h"
+#include "instance/graph.h"
+#include "syntax/lexer.h"
+
+enum { LONGEST_INITIALISER = 60 };
+
+const char *source_excerpt(Arena *arena, const SourceFile *source, Span span) {
+    Text out = {0};
+    Token previous = {.end = span.start - source->base};
+    for (Token token; (token = lexer_next(source->text, previous.end)).kind != TOKEN_END; previous = token) {
+        if (source->base + token.start >= span.end) break;
+        bool hugs = previous.kind == TOKEN_OPEN_PAREN || token.kind == TOKEN_CLOSE_PAREN;
+        if (previous.kind == TOKEN_COMMA && token.kind == TOKEN_CLOSE_PAREN) out.len--;
+        if (out.len && token.start != previous.end && !hugs) text_char(&out, ' ');
+        text_append(&out, str_slice(source->text, token.start, token.end));
+    }
+    return text_finish(&out, arena).at;
+}
+
+static uint32_t heading_end(const SourceFile *source, const AstItem *item) {
+    if (item->kind == AST_ITEM_FUNCTION && item->function.body.kind != AST_BODY_NONE)
+        return item->function.body.span.start;
+    if (item->kind == AST_ITEM_CONST || item->kind == AST_ITEM_STATIC) {
+        const AstExpr *value = item->variable.value;
+        bool is_shown =
+            value && item->kind == AST_ITEM_CONST && value->span.end - value->span.start <= LONGEST_INITIALISER;
+        return is_shown ? value->span.end : item->variable.type->span.end;
+    }
+    Token token = {.end = item->name.span.start - source->base};
+    do token = lexer_next(source->text, token.end);
+    while (token.kind != TOKEN_END && token.kind != TOKEN_OPEN_BRACE && source->base + token.start < item->span.end);
+    return source->base + token.start < item->span.end ? source->base + token.start : item->span.end;
+}
+
+const char *item_heading(Arena *arena, const SourceFile *source, const AstItem *item) {
+    uint32_t start = item->attributes.len ? VEC_LAST(&item->attributes).span.end : item->span.start;
+    Str heading = str_from(source_excerpt(arena, source, (Span){start, heading_end(source, item)}));
+    if (str_ends_with(heading, STR(" =>"))) heading.len -= 3;
+    if (str_ends_with(heading, STR(";"))) heading.len--;
+    return str_copy(arena, heading).at;
+}
+
+const char *item_documentation(Arena *arena, const SourceFile *source, const AstItem *item) {
+    Text out = {0};
+    Str rest = item->doc.end ? source_text(source, item->doc) : STR(""), line;
+    while (ast_doc_next_line(&rest, &line)) {
+        if (out.len) text_puts(&out, str_starts_with(line, STR("Safety:")) ? "\n\n" : "\n");
+        text_append(&out, line);
+    }
+    return text_finish(&out, arena).at;
+}
+
+static const AstItem *syntax_of(const Mention *mention) {
+    if (mention->kind == MENTION_ITEM) return mention->decl->ast;
+    if (mention->kind != MENTION_FIELD && mention->kind != MENTION_VARIANT) return NULL;
+    AstItems members = mention->decl->ast->members;
+    for (uint32_t i = 0; i < members.len; i++)
+        if (members.at[i]->name.span.start == mention->definition.start) return members.at[i];
+    return NULL;
+}
+
+Description mention_describe(Arena *arena, const Program *program, const Mention *mention) {
+    const SourceFile *source = sources_find(program->sources, mention->definition.start);
+    const AstItem *item = syntax_of(mention);
+    Description description = {"", item ? item_documentation(arena, source, item) : ""};
+    Str name = source ? source_text(source, mention->definition) : STR("");
+    if (mention->kind == MENTION_VARIABLE || mention->kind == MENTION_LOCAL || mention->kind == MENTION_FIELD) {
+        // A receiver is declared as a whole, such as `borrow mut this`.
+        if (str_ends_with(name, STR(" this"))) name = STR("this");
+        description.heading =
+            arena_printf(arena, "%.*s: %s", STR_ARG(name), mention->type ? type_name(arena, mention->type) : "?");
+    } else if (item) {
+        const char *heading = item_heading(arena, source, item);
+        description.heading = mention->kind == MENTION_VARIANT
+                                  ? arena_printf(arena, "%s.%s", mention->decl->name->text, heading)
+                                  : heading;
+    } else {
+        description.heading = str_copy(arena, name).at;
+    }
+    return description;
+}
+
+static const char *effects_name(Effects effects) {
+    static const char *const names[] = {"none", "sleep", "alloc", "sleep, alloc"};
+    return names[effects];
+}
+
+const char *effects_describe(Arena *arena, const Compilation *compilation, const Decl *function) {
+    Effects some = 0, all = EFFECTS_ALL;
+    bool is_reached = false;
+    for (uint32_t i = 0; compilation->graph && i < compilation->graph->nodes.len; i++) {
+        const Node *node = compilation->graph->nodes.at[i];
+        const Decl *decl = node->instance->item.decl;
+        if (!decl || (decl != function && (decl->kind != DECL_FUNCTION || decl->function.implements != function)))
+            continue;
+        is_reached = true;
+        some |= node->effects;
+        all &= node->effects;
+    }
+    if (!is_reached)
+        return DECL_IS(function, HAS_EFFECTS) || DECL_IS(function, EXTERN) ? effects_name(function->function.effects)
+                                                                           : NULL;
+    if (some == all) return effects_name(all);
+    return arena_printf(arena, "%s; %s for some type arguments", effects_name(all), effects_name(some));
+}
