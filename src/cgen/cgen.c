@@ -36,7 +36,7 @@ static void use_entry_points(Writer *w) {
     for (uint32_t i = 0; i < w->cgen->exports.len; i++) {
         const Decl *decl = w->cgen->exports.at[i];
         if (w->generator->scope == SCOPE_PROGRAM ||
-            !setup->is_shared(setup->pool, instance_of(w->worker, (ItemRef){.decl = decl})))
+            !setup->is_shared(setup->pool, w->worker, instance_of(w->worker, (ItemRef){.decl = decl})))
             use_export(w, decl);
     }
     if (!program->options.freestanding && (program->options.testing || program->main)) use(w, ENTITY_MAIN, NULL);

@@ -17,7 +17,7 @@ typedef struct {
     // The kernel's port is `parts/port.h`.
     Str (*runtime_file)(void *pool, const char *path);
     // For split units: whether some unit's plan has this instance.
-    bool (*is_shared)(void *pool, const Instance *instance);
+    bool (*is_shared)(void *pool, Worker *worker, const Instance *instance);
     void *pool;
     const char *program_name;   // begins the symbols that split units share; may be NULL
     const char *exports_header; // its path; written only if the program exports something or names it

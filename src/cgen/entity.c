@@ -30,7 +30,7 @@ static Linkage linkage_of(Writer *w, const Entity *entity) {
     if ((is_data || is_entry) && DECL_IS(entity->instance->item.decl, EXPORT)) return LINK_EXPORT;
     if (w->generator->scope != SCOPE_UNIT || !(is_data || is_entry || entity->kind == ENTITY_FUNCTION))
         return LINK_STATIC;
-    if (w->cgen->setup->is_shared(w->cgen->setup->pool, entity->instance)) return LINK_SHARED;
+    if (w->cgen->setup->is_shared(w->cgen->setup->pool, w->worker, entity->instance)) return LINK_SHARED;
     return is_entry || (is_data && entity->instance->item.decl->kind == DECL_STATIC) ? LINK_WEAK : LINK_STATIC;
 }
 

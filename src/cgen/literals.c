@@ -72,5 +72,6 @@ const char *literal_string(Writer *w, Str text) {
 const char *literal_site(Writer *w, uint32_t position) {
     Location at = sources_locate(w->worker->program->sources, position);
     if (!at.file) return "\"\", 0, 0";
+    worker_note_source(w->worker, at.file);
     return format(w, "%s, %u, %u", use(w, ENTITY_PATH, at.file)->name, at.line, at.column);
 }

@@ -11,6 +11,7 @@ static uint64_t bit_of(LocalId local) { return (uint64_t)1 << local % 64; }
 
 static void put_line_directive(Function *f) {
     Location at = sources_locate(f->w->worker->program->sources, f->point);
+    if (at.file) worker_note_source(f->w->worker, at.file);
     if (at.file && at.file != f->line_file)
         put(f->w, "#line %u %s\n", at.line, literal_string(f->w, str_from(at.file->path)));
     else if (f->line_file)

@@ -68,6 +68,8 @@ static bool choose_options(Session *session, Options *options) {
         StringVec defines = session->project.workspace.packages.at[i]->defines;
         for (uint32_t k = 0; k < defines.len; k++) VEC_PUSH(session->arena, &options->defines, defines.at[k]);
     }
+    if (arguments->program_name && !package_name_is_valid(arguments->program_name))
+        return log_error(session->log, "`--program` takes letters, digits and `_`, not `%s`", arguments->program_name);
     bool has_main = !options->freestanding && root->kind != PACKAGE_LIBRARY && root->kind != PACKAGE_OBJECT;
     if (session->goal == GOAL_RUN && !has_main)
         return log_error(session->log, "%s has no `main` to run; try `novac test` or `novac build`",
@@ -128,16 +130,27 @@ static bool add_packages(Session *session) {
     return true;
 }
 
-static uint32_t source_count(const Session *session) {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < session->project.workspace.packages.len; i++)
-        count += session->project.workspace.packages.at[i]->source_files.len;
-    return count;
+// One unit gives the C compiler the most to work with, and an object whose only symbols are its exports. Past some
+// size, compiling in parallel and recompiling little count for more.
+static bool should_split(const Session *session, uint32_t file_count, uint64_t size) {
+    enum { DEBUG_BYTES = 32 << 10, RELEASE_BYTES = 256 << 10 };
+    if (session->arguments->split) return true;
+    if (session->emit != EMIT_EXE || session->goal == GOAL_DIST || session->compilation->program.options.remarks)
+        return false;
+    return file_count > 1 && size > (session->native.is_release ? RELEASE_BYTES : DEBUG_BYTES);
 }
 
-static bool is_incremental(const Session *session) {
-    return session->native.cache.folder && !session->forgoes_reuse && !session->arguments->dump_nir &&
-           !session->compilation->program.options.remarks && source_count(session) > 1 && session->goal == GOAL_CHECK;
+static void choose_strategy(Session *session) {
+    const Program *program = &session->compilation->program;
+    uint32_t file_count = 0;
+    uint64_t size = 0;
+    for (uint32_t i = program->library->files.len; i < program->sources->files.len; i++, file_count++)
+        size += program->sources->files.at[i]->text.len;
+    session->is_split = should_split(session, file_count, size);
+    bool needs_every_body = session->forgoes_reuse || session->arguments->dump_nir || program->options.remarks ||
+                            (session->goal != GOAL_CHECK && !session->is_split);
+    if (session->native.cache.folder && file_count > 1 && !needs_every_body)
+        compilation_use_store(session->compilation, cache_store(&session->native.cache));
 }
 
 int session_open(Session *session) {
@@ -155,7 +168,7 @@ int session_open(Session *session) {
         diag_report(&session->compilation->diags, DIAG_BAD_MANIFEST, SPAN_NONE,
                     "the kernel port `%s` needs `--profile freestanding`", session->project.root->kernel);
     if (!add_packages(session)) return STATUS_MISUSE;
-    if (is_incremental(session)) compilation_use_store(session->compilation, cache_store(&session->native.cache));
+    choose_strategy(session);
     session_time(session, "read", start);
     return STATUS_OK;
 }
@@ -183,7 +196,11 @@ static Str runtime_file(void *context, const char *path) {
 
 bool session_generate(Session *session, CFiles *files) {
     const char *header = session->project.root->exports_header;
-    GenerateRequest request = {.runtime_file = runtime_file, .context = session};
+    GenerateRequest request = {.runtime_file = runtime_file, .context = session, .is_split = session->is_split};
+    const char *name = session->arguments->program_name;
+    if (!name && session->emit != EMIT_EXE && session->project.root->path) name = session->project.root->name;
+    request.setup.program_name = name && session->is_split ? package_identifier(session->arena, name) : NULL;
+    request.setup.has_line_directives = session->arguments->debug_info;
     request.setup.exports_header = header ? header : "nova_exports.h";
     request.setup.names_exports_header = header != NULL;
     CgenOutput output = compilation_generate(session->compilation, &request);

@@ -20,6 +20,7 @@ typedef struct {
     Compilation *compilation;
     Project project;
     uint32_t emit;
+    bool is_split;
     NativeOptions native;
     Str port;         // the text of the kernel's port
     StringVec inputs; // the files that were read

@@ -56,6 +56,7 @@ bool compilation_check(Compilation *compilation);
 typedef struct {
     Str (*runtime_file)(void *context, const char *path); // see `CgenSetup`
     void *context;
+    bool is_split;   // as it must be if the compilation has a store
     CgenSetup setup; // its callbacks are filled in
 } GenerateRequest;
 

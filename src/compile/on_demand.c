@@ -99,6 +99,7 @@ static const void *request_end(Request *request, const void *result) {
 }
 
 static const Body *request_body(Worker *worker, const Decl *decl) {
+    worker_note_source(worker, decl->file->source);
     const void *body = atomic_load_explicit(&decl->body, memory_order_acquire);
     const OnDemand *on_demand = worker->program->requests.context;
     if (body || decl->kind == DECL_CLOSURE || !(on_demand->serves_all || decl_runs_at_compile_time(decl))) return body;

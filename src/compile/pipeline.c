@@ -3,6 +3,7 @@
 #include "check/check.h"
 #include "compile/on_demand.h"
 #include "compile/reuse.h"
+#include "compile/units.h"
 #include "effects/effects.h"
 #include "nir/print.h"
 #include "syntax/parser.h"
@@ -217,7 +218,8 @@ static void generate_task(Worker *worker, void *context, uint32_t index) {
     setup.run_parallel = generation_run_parallel;
     setup.runtime_file = generation_runtime_file;
     setup.pool = generation;
-    generation->output = cgen_program(worker, &setup);
+    generation->output = generation->request->is_split ? units_generate(generation->compilation, worker, &setup)
+                                                       : cgen_program(worker, &setup);
 }
 
 CgenOutput compilation_generate(Compilation *compilation, const GenerateRequest *request) {

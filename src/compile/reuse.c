@@ -39,7 +39,11 @@ static Digest options_digest(const Reuse *reuse, const Options *options) {
                                 options->no_oce,
                                 options->no_placement,
                                 options->no_inline,
-                                options->check_library};
+                                options->check_library,
+                                options->no_bce,
+                                options->no_oce,
+                                options->no_placement,
+                                options->no_inline};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) digest_add_u64(&digest, numbers[i]);
     for (uint32_t i = 0; i < options->defines.len; i++) digest_add_string(&digest, options->defines.at[i]);
     return digest;
@@ -59,7 +63,7 @@ static void compute_keys(Compilation *compilation, Reuse *reuse) {
         for (uint32_t i = 0; i < package->dependencies.len; i++)
             digest_add_digest(key, *(const Digest *)map_get(&key_of, package->dependencies.at[i].package));
         for (uint32_t i = 0; i < package->files.len; i++) {
-            const FileState *state = map_get(&reuse->state_of, package->files.at[i]);
+            const FileState *state = map_get(&reuse->state_of, package->files.at[i]->source);
             if (state) digest_add_digest(key, state->interface);
         }
         map_put(&compilation->arena, &key_of, package, key);
@@ -75,7 +79,7 @@ static void fetch_task(Worker *worker, void *context, uint32_t index) {
         !reuse->store.get(reuse->store.context, worker->keep, reuse->package_keys[index], &record))
         return;
     for (uint32_t i = 0; i < package->files.len; i++) {
-        FileState *state = map_get(&reuse->state_of, package->files.at[i]);
+        FileState *state = map_get(&reuse->state_of, package->files.at[i]->source);
         if (!state) continue;
         Digest text = record_read_digest(&record);
         Str bytes = record_read_str(&record);
@@ -98,7 +102,7 @@ static void list_files(Compilation *compilation, Reuse *reuse) {
                 VEC_PUSH(&compilation->arena, &reuse->files, (FileState){.file = package->files.at[i]});
     }
     for (uint32_t i = 0; i < reuse->files.len; i++)
-        map_put(&compilation->arena, &reuse->state_of, reuse->files.at[i].file, &reuse->files.at[i]);
+        map_put(&compilation->arena, &reuse->state_of, reuse->files.at[i].file->source, &reuse->files.at[i]);
 }
 
 void reuse_load(Compilation *compilation) {
@@ -132,7 +136,7 @@ static void put_task(Worker *worker, void *context, uint32_t index) {
     Text record = {0};
     bool is_new = false;
     for (uint32_t i = 0; i < package->files.len; i++) {
-        const FileState *state = map_get(&reuse->state_of, package->files.at[i]);
+        const FileState *state = map_get(&reuse->state_of, package->files.at[i]->source);
         if (!state) continue;
         is_new |= !state->summaries && !state->has_warnings;
         record_write_digest(&record, state->has_warnings ? (Digest){0} : state->text);

@@ -20,7 +20,7 @@ typedef struct {
 struct Reuse {
     Store store;
     VEC(FileState) files; // of the users' packages, in order
-    Map state_of;         // by File
+    Map state_of;         // by SourceFile
     Digest *package_keys; // in the order of Program.packages
     Digest interfaces;    // of the whole program
     DeclIndex index;

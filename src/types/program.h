@@ -1,6 +1,7 @@
 // One compilation: its options, packages and shared tables, and the state that each thread has to itself.
 #ifndef NOVAC_TYPES_PROGRAM_H
 #define NOVAC_TYPES_PROGRAM_H
+#include "base/bitset.h"
 #include "diag/diag.h"
 #include "types/value.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 
 enum { DENY_UNSAFE = 1, DENY_GC = 2, DENY_WILD = 4, DENY_DEFER = 8, DENY_ALLOC = 16 };
 
+// A field that changes what is reported or generated must also go into the cache's keys, in compile/reuse.c.
 typedef struct {
     Target target;
     bool freestanding, no_float, debug, testing, lint;
@@ -85,12 +87,24 @@ struct Program {
     Observer *observer; // NULL unless a tool is watching; see types/observer.h
 };
 
+// What went into a unit of C besides declarations, which decides when it must be written again.
+typedef struct {
+    Bitset sources;          // by index: the files whose bodies or positions it holds
+    VEC(uint64_t) instances; // the hash of each whose unit it asked for
+    Arena arena;
+} UnitInputs;
+
 struct Worker {
     Program *program;
     Diags *diags;
-    Arena *keep;    // lives as long as the program
-    Arena *scratch; // rewound by whoever took the mark; a request runs with another one
+    Arena *keep;        // lives as long as the program
+    Arena *scratch;     // rewound by whoever took the mark; a request runs with another one
+    UnitInputs *inputs; // NULL unless a unit is being written
 };
+
+static inline void worker_note_source(Worker *worker, const SourceFile *source) {
+    if (worker->inputs) bitset_add(worker->inputs->sources, source->index);
+}
 
 TypeTable *type_table_create(Program *program, Arena *arena);
 void type_table_free(TypeTable *table);

@@ -36,7 +36,8 @@ static Compiler compiler_from(Arena *arena, const NativeOptions *options, String
 StringVec toolchain_required_flags(Arena *arena, const NativeOptions *options) {
     StringVec flags = {0};
     strings_add_words(arena, &flags, "-fno-strict-aliasing -ffp-contract=off");
-    if (!options->is_freestanding) return strings_add_words(arena, &flags, "-pthread -fno-math-errno"), flags;
+    if (!options->is_freestanding)
+        return strings_add_words(arena, &flags, "-pthread -fno-math-errno -fstack-clash-protection"), flags;
     Target target = target_host();
     if (options->target) target_parse(options->target, &target);
     Str architecture = str_from(target.architecture);
@@ -61,6 +62,7 @@ static bool tiny_can_serve(const NativeOptions *options) {
 
 static void find_tiny(Arena *arena, const NativeOptions *options, StringVec words, Toolchain *toolchain) {
     if (!tiny_can_serve(options) || !process_find(arena, words.at[0])) return;
+    const char *strict = "-Werror=implicit-function-declaration"; // so that it refuses a builtin that it lacks
     Text output = {0};
     process_capture((const char *[]){words.at[0], "-print-search-dirs", NULL}, &output);
     for (Str rest = text_finish(&output, arena); rest.len;) {
@@ -68,7 +70,7 @@ static void find_tiny(Arena *arena, const NativeOptions *options, StringVec word
         if (str_ends_with(line, STR("libtcc1.a"))) toolchain->tiny_library = str_copy(arena, line).at;
     }
     if (toolchain->tiny_library && file_info(toolchain->tiny_library).kind == FILE_REGULAR)
-        toolchain->tiny = compiler_from(arena, options, words, (StringVec){0});
+        toolchain->tiny = compiler_from(arena, options, words, (StringVec){.at = &strict, .len = 1});
 }
 
 // For a bare target clang would hand the link to this machine's gcc, so the linker is called directly.
@@ -107,7 +109,7 @@ bool toolchain_find(Arena *arena, const NativeOptions *options, Toolchain *toolc
     const char *name = options->cc ? options->cc : getenv("CC");
     StringVec words = command_words(arena, name ? name : "");
     bool is_tiny = words.len && strcmp(path_name(words.at[0]), "tcc") == 0 && process_find(arena, words.at[0]);
-    if (is_tiny) find_tiny(arena, options, words, toolchain);
+    if (is_tiny || !words.len) find_tiny(arena, options, is_tiny ? words : command_words(arena, "tcc"), toolchain);
     if (is_tiny || !words.len) words = command_words(arena, name = default_compiler(arena, options));
     if (!process_find(arena, words.at[0]))
         return log_error(log, "cannot find the C compiler `%s`; install gcc or clang, or name one with `--cc`", name);

@@ -1,0 +1,145 @@
+#include "compile/plan.h"
+#include "types/layout.h"
+
+#include <ctype.h>
+
+enum { COPIED_INSTRUCTION_LIMIT = 40, COPIED_CONSTANT_BYTES = 4096, STEM_LIMIT = 100 };
+
+typedef struct {
+    Worker *worker;
+    Plans plans;
+    Map own_unit, companion_unit; // by File
+    Map taken_paths;              // by hash
+} Planner;
+
+static bool is_initialiser(const Node *node) {
+    const Decl *decl = node->instance->item.decl;
+    return decl && (decl->kind == DECL_CONST || decl->kind == DECL_STATIC);
+}
+
+static bool is_root(const Program *program, const Node *node) {
+    const Decl *decl = node->instance->item.decl;
+    if (!decl || node->instance->kind != INSTANCE_FUNCTION) return false;
+    if (is_initialiser(node)) return !node->origin;
+    if (DECL_IS(decl, EXPORT)) return true;
+    return program->options.testing ? DECL_IS(decl, TEST) && decl->file->package == program->root
+                                    : decl == program->main;
+}
+
+// An initialiser's calls ran at compile time; only the functions whose addresses it takes are needed.
+static bool *find_reached(Worker *worker, const InstanceGraph *graph) {
+    bool *is_reached = ARENA_ARRAY(worker->scratch, bool, graph->nodes.len);
+    VEC(const Node *) pending = {0};
+    for (uint32_t i = 0; i < graph->nodes.len; i++)
+        if ((is_reached[i] = is_root(worker->program, graph->nodes.at[i])))
+            VEC_PUSH(worker->scratch, &pending, graph->nodes.at[i]);
+    while (pending.len) {
+        const Node *node = VEC_POP(&pending);
+        for (uint32_t i = 0; i < node->sites.len; i++) {
+            const Site *site = &node->sites.at[i];
+            if (!site->callee || is_reached[site->callee->index] || (site->kind == SITE_CALL && is_initialiser(node)))
+                continue;
+            is_reached[site->callee->index] = true;
+            VEC_PUSH(worker->scratch, &pending, site->callee);
+        }
+    }
+    return is_reached;
+}
+
+static const File *users_file(const Decl *decl) {
+    const File *file = decl->file->origin ? decl->file->origin : decl->file;
+    return file->package->is_library ? NULL : file;
+}
+
+// Gives the file of the first type from a user's package, and says whether there is a closure.
+static bool search_types(TypeList types, const File **first, uint32_t *budget) {
+    for (uint32_t i = 0; i < types.len && *budget; i++) {
+        const Type *type = types.at[i];
+        --*budget;
+        if (type->kind == TYPE_CLOSURE) return true;
+        if (!*first && (type->kind == TYPE_ADT || type->kind == TYPE_DYN) && type->decl)
+            *first = users_file(type->decl);
+        if (search_types(type->args, first, budget)) return true;
+    }
+    return false;
+}
+
+static const char *unit_path(Planner *planner, const File *file, bool is_companion) {
+    Arena *keep = planner->worker->keep;
+    const Package *package = file->package;
+    const char *slash = strrchr(file->source->path, '/'), *name = slash ? slash + 1 : file->source->path;
+    int length = (int)strcspn(name, ".");
+    bool is_plain = package == planner->worker->program->root;
+    char *stem = arena_printf(keep, "%s%s%.*s", is_plain ? "" : package->name->text, is_plain ? "" : ".",
+                              length < STEM_LIMIT ? length : STEM_LIMIT, name);
+    uint64_t slot = is_companion;
+    for (char *at = stem; *at; at++) {
+        if (!isalnum((unsigned char)*at) && *at != '.') *at = '_';
+        slot = hash_mix(slot, (uint64_t)tolower((unsigned char)*at));
+    }
+    if (!*stem || map_get_u64(&planner->taken_paths, slot) || strncmp(stem, "nova_", 5) == 0)
+        stem = arena_printf(keep, "u%08x-%s", (unsigned)str_hash(str_from(file->source->path)), stem);
+    map_put_u64(planner->worker->scratch, &planner->taken_paths, slot, file);
+    return arena_printf(keep, "%s%s.c", stem, is_companion && !package->is_library ? ".instances" : "");
+}
+
+static PlannedUnit *add_unit(Planner *planner, const char *path) {
+    PlannedUnit *unit = ARENA_NEW(planner->worker->keep, PlannedUnit);
+    unit->path = path;
+    VEC_PUSH(planner->worker->keep, &planner->plans.units, unit);
+    return unit;
+}
+
+static PlannedUnit *unit_of_file(Planner *planner, const File *file, bool is_companion) {
+    Map *units = is_companion ? &planner->companion_unit : &planner->own_unit;
+    if (!map_get(units, file))
+        map_put(planner->worker->scratch, units, file, add_unit(planner, unit_path(planner, file, is_companion)));
+    return map_get(units, file);
+}
+
+static PlannedUnit *choose_unit(Planner *planner, const Node *node) {
+    enum { SEARCHED_TYPE_LIMIT = 256 };
+    const Instance *instance = node->instance;
+    const Decl *decl = instance->item.decl;
+    if (instance->kind != INSTANCE_FUNCTION || decl->kind == DECL_CLOSURE) return NULL;
+    if (decl->kind == DECL_CONST &&
+        (instance->item.args.len || layout_of(planner->worker, instance->result)->size <= COPIED_CONSTANT_BYTES))
+        return NULL;
+    if (DECL_IS(decl, INLINE) && !DECL_IS(decl, EXPORT) && !DECL_IS(decl, CALLBACK)) return NULL;
+    if (users_file(decl) && !instance->item.args.len) return unit_of_file(planner, users_file(decl), false);
+    const File *first = NULL;
+    if (!node->body || search_types(instance->item.args, &first, &(uint32_t){SEARCHED_TYPE_LIMIT})) return NULL;
+    if (node->body->insts.len <= COPIED_INSTRUCTION_LIMIT && !DECL_IS(decl, NOINLINE)) return NULL;
+    return unit_of_file(planner, first ? first : decl->file->origin ? decl->file->origin : decl->file, true);
+}
+
+// The order of the graph follows the calls, and so would change with an edit to another file.
+static int compare_instances(const void *a, const void *b) {
+    const Instance *first = *(const Instance *const *)a, *second = *(const Instance *const *)b;
+    const Decl *left = first->item.decl, *right = second->item.decl;
+    if (left->file != right->file) return left->file->source->index < right->file->source->index ? -1 : 1;
+    if (left->span.start != right->span.start) return left->span.start < right->span.start ? -1 : 1;
+    return (first->hash > second->hash) - (first->hash < second->hash);
+}
+
+static int compare_units(const void *a, const void *b) {
+    return strcmp((*(const PlannedUnit *const *)a)->path, (*(const PlannedUnit *const *)b)->path);
+}
+
+Plans plans_make(Worker *worker, const InstanceGraph *graph) {
+    Planner planner = {.worker = worker};
+    Plans *plans = &planner.plans;
+    add_unit(&planner, "nova_entry.c")->plan.has_entry = true;
+    const bool *is_reached = find_reached(worker, graph);
+    for (uint32_t i = 0; i < graph->nodes.len; i++) {
+        PlannedUnit *unit = is_reached[i] ? choose_unit(&planner, graph->nodes.at[i]) : NULL;
+        if (!unit) continue;
+        VEC_PUSH(worker->keep, &unit->plan.instances, graph->nodes.at[i]->instance);
+        map_put_u64(worker->keep, &plans->unit_of, graph->nodes.at[i]->instance->hash, unit);
+    }
+    qsort((void *)(plans->units.at + 1), plans->units.len - 1, sizeof(PlannedUnit *), compare_units);
+    for (uint32_t i = 1; i < plans->units.len; i++)
+        qsort((void *)plans->units.at[i]->plan.instances.at, plans->units.at[i]->plan.instances.len, sizeof(Instance *),
+              compare_instances);
+    return *plans;
+}
