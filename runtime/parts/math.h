@@ -2,20 +2,29 @@
 #ifndef NOVA_MATH_H
 #define NOVA_MATH_H
 
-#define nv_sin __builtin_sin
-#define nv_cos __builtin_cos
-#define nv_tan __builtin_tan
-#define nv_asin __builtin_asin
-#define nv_acos __builtin_acos
-#define nv_atan __builtin_atan
-#define nv_tanh __builtin_tanh
-#define nv_exp __builtin_exp
-#define nv_log __builtin_log
-#define nv_log2 __builtin_log2
-#define nv_log10 __builtin_log10
-#define nv_cbrt __builtin_cbrt
-#define nv_atan2 __builtin_atan2
-#define nv_pow __builtin_pow
-#define nv_hypot __builtin_hypot
+#ifdef __TINYC__
+double sin(double), cos(double), tan(double), asin(double), acos(double), atan(double), tanh(double);
+double exp(double), log(double), log2(double), log10(double), cbrt(double);
+double atan2(double, double), pow(double, double), hypot(double, double);
+#define NV_MATH(name) name
+#else
+#define NV_MATH(name) __builtin_##name
+#endif
+
+#define nv_sin NV_MATH(sin)
+#define nv_cos NV_MATH(cos)
+#define nv_tan NV_MATH(tan)
+#define nv_asin NV_MATH(asin)
+#define nv_acos NV_MATH(acos)
+#define nv_atan NV_MATH(atan)
+#define nv_tanh NV_MATH(tanh)
+#define nv_exp NV_MATH(exp)
+#define nv_log NV_MATH(log)
+#define nv_log2 NV_MATH(log2)
+#define nv_log10 NV_MATH(log10)
+#define nv_cbrt NV_MATH(cbrt)
+#define nv_atan2 NV_MATH(atan2)
+#define nv_pow NV_MATH(pow)
+#define nv_hypot NV_MATH(hypot)
 
 #endif
