@@ -1,0 +1,127 @@
+"""Random functions whose loops run up to and past their bounds, for comparing builds with the optimiser on and off."""
+import random
+
+TYPES = ('u8', 'i8', 'u16', 'i32', 'u32', 'i64', 'u64')
+SEQUENCES = ('a', 'v', 's.items', 'fixed', 'rows[m % 2]')
+PRELUDE = '''struct State { items: Vector<u8>; width: usize; at: usize; }
+fn shorten(v: borrow mut Vector<u8>) -> u8 => v.pop() ?? 0;
+fn advance(x: borrow mut usize) { x += 1; }
+fn cell(s: borrow State, x: usize, y: usize) -> u8 => s.items[y * s.width + x];
+fn bytes(count: usize) -> Vector<u8> {
+    var v = Vector<u8>.create();
+    for (i in 0..count) { v.push(truncate<u8>(i * 37 + 3))!; }
+    return v;
+}
+fn number(index: usize) -> usize => usize.parse(Process.argument(index)!)!;
+'''
+MAIN = '''fn main() {{
+    let size = number(2);
+    var (a, v, rows) = (bytes(size), bytes(size + 1), Vector<Vector<u8>>.create());
+    var s = State {{ items: bytes(size * 2), width: 2, at: 1 }};
+    for (i in 0..2usize) {{ rows.push(bytes(size + i))!; }}
+    let subjects: [fn(SliceMut<u8>, borrow mut Vector<u8>, borrow mut State, SliceMut<Vector<u8>>, usize, usize) -> u64;
+        {count}] = [{names}];
+    var sum = subjects[number(1)](mut a, mut v, mut s, mut rows, number(3), number(4));
+    for (list in [a, v, s.items, rows.remove(1), rows.remove(0)]) {{
+        for (x in list) {{ sum = sum.wrappingMul(31).wrappingAdd(x as u64); }}
+    }}
+    Console.writeLine(sum);
+}}
+'''
+
+
+class Writer:
+    def __init__(self, dice: random.Random) -> None:
+        self.dice = dice
+        self.counters: list[str] = []
+        self.names = 0
+
+    def pick(self, *choices: str) -> str:
+        return self.dice.choice(choices)
+
+    def fresh(self) -> str:
+        self.names += 1
+        return f'x{self.names}'
+
+    def length(self) -> str:
+        return self.pick(*SEQUENCES) + '.length'
+
+    def size(self) -> str:
+        return self.pick('n', 'm', 'k', 's.at', 's.width', '1usize', '2usize', self.length(), self.length())
+
+    def index(self) -> str:
+        i, other = self.pick(*self.counters[-2:] * 4, 'k', 'm', 's.at'), self.size()
+        return self.pick(i, i, i, i, i, f'{i} + 1', f'{i} - 1', f'{i} * 2', f'{i} + {other}', f'{other} - {i}',
+                         f'{other} - 1 - {i}', f'{i} / 2', f'{i} % {other}', f'{i} & 3', f'{i} * {other} + m',
+                         f'{i} >> 1', f'({i} + {other}) / 2', f'{i}.wrappingSub(1)', f'{i} & ({other} - 1)', other)
+
+    def element(self) -> str:
+        return f'{self.pick(*SEQUENCES)}[{self.index()}]'
+
+    def value(self, kind: str, depth: int = 2) -> str:
+        if depth == 0 or self.dice.random() < 0.2:
+            leaf = self.pick(self.element(), self.index(), 'n', 'm', 'm.wrappingSub(n)', '1u8', '7u8', '127u8')
+            return self.pick(*[f'truncate<{kind}>({leaf})'] * 8, f'{kind}.MAX', f'{kind}.MIN')
+        left, right = self.value(kind, depth - 1), self.value(kind, depth - 1)
+        constant = self.pick('1', '2', '3', '7', '100')
+        return self.pick(f'({left} {self.pick(*"+-*/%&|^")} {right})', f'({left} {self.pick(*"+-*/%&")} {constant})',
+                         f'({left} {self.pick("<<", ">>")} {self.pick("1", "4", "7", "m", "(n & 7)")})',
+                         f'truncate<{kind}>({self.value(self.pick(*TYPES), depth - 1)})')
+
+    def condition(self) -> str:
+        test = f'({self.index()}) {self.pick("<", "<", "<=", ">", ">=", "==", "!=")} {self.size()}'
+        return test if self.dice.random() < 0.8 else f'{test} {self.pick("&&", "||")} {self.condition()}'
+
+    def loop(self, depth: int) -> str:
+        i, start = self.fresh(), self.pick('0usize', '0usize', '1usize', 'm', self.index())
+        limit = self.pick(self.length(), self.length(), self.length() + ' - 1', 'n', self.length() + ' / 2')
+        self.counters.append(i)
+        body = self.block(depth - 1)
+        self.counters.pop()
+        return self.pick(f'for ({i} in {start}..{limit}) {{\n{body}}}', f'for ({i} in {start}..={limit}) {{\n{body}}}',
+                         f'for ({i} in {start}..{limit}) {{\n{body}}}',
+                         f'var {i} = {start}; while ({i} < {limit}) {{\n{body}{i} += {self.pick(*"1123")}; }}',
+                         f'var {i} = {start}; while ({i} < {limit}) {{ {i} += 1;\n{body}}}',
+                         f'var {i} = {limit}; while ({i} > 0) {{ {i} -= 1;\n{body}}}')
+
+    def disturbance(self) -> str:
+        return self.pick('k += 1;', 'k = m;', 'k -= 1;', 's.at += 1;', 'advance(mut s.at);', 'advance(mut s.width);',
+                         'let _ = shorten(mut v);', 'let _ = s.items.pop();', 'swap(mut v, mut s.items);',
+                         'rows[m % 2].clear();', 'rows.swap(0, 1);', 'a = borrow mut a[1..];',
+                         f'{self.element()} = shorten(mut v);', '{ let r = borrow mut s.at; r += 2; }')
+
+    def statement(self, depth: int) -> str:
+        roll = self.dice.random()
+        if depth and roll < (0.2 if self.counters else 0.8):
+            return self.loop(depth)
+        if depth and roll < 0.4:
+            other = f' else {{\n{self.block(0)}}}' if self.dice.random() < 0.3 else ''
+            return f'if ({self.condition()}) {{\n{self.block(depth - 1)}}}{other}'
+        if roll > 0.88:
+            return self.disturbance()
+        if roll > 0.82 and self.counters:
+            return f'if ({self.condition()}) {{ break; }}'
+        read = self.pick(self.element(), self.element(), self.element(), self.value(self.pick(*TYPES)),
+                         f'cell(s, {self.index()}, m)', f'a[{self.index()}..{self.index()}].length')
+        return self.pick(f'sum = sum.wrappingMul(3).wrappingAdd(truncate<u64>({read}));',
+                         f'{self.element()} {self.pick("=", "^=")} truncate<u8>({read});')
+
+    def block(self, depth: int) -> str:
+        return ''.join(self.statement(depth) + '\n' for _ in range(self.dice.randint(1, 2)))
+
+
+def write_program(seed: int, count: int) -> str:
+    """Its arguments are the number of a function, the size of the sequences, and two numbers to work with."""
+    writer = Writer(random.Random(seed))
+    functions = [f'fn f{number}(var a: SliceMut<u8>, v: borrow mut Vector<u8>, s: borrow mut State, '
+                 'rows: SliceMut<Vector<u8>>, n: usize, m: usize) -> u64 {\n'
+                 f'var (sum, k, fixed) = (0u64, 0usize, [5u8; 8]);\n{writer.block(3)}return sum;\n}}\n'
+                 for number in range(count)]
+    names = ', '.join(f'f{number}' for number in range(count))
+    return PRELUDE + ''.join(functions) + MAIN.format(count=count, names=names)
+
+
+def inputs(seed: int, count: int, each: int) -> list[list[int]]:
+    dice = random.Random(seed)
+    return [[number, dice.choice((0, 1, 4, 7, 7, 8, 8)), dice.choice((0, 2, 3, 7, 8, 9)),
+             dice.choice((0, 0, 0, 1, 1, 2, 8, 2**63, 2**64 - 1))] for number in range(count) for _ in range(each)]
