@@ -143,7 +143,8 @@ static bool link_key(const Build *build, Digest *key) {
     const NativeOptions *options = build->context.options;
     *key = build->context.toolchain.system.identity;
     digest_add_digest(key, build->context.toolchain.tiny.identity);
-    digest_add_u64(key, options->is_object);
+    StringVec link = build->context.toolchain.link;
+    for (uint32_t i = 0; i < link.len; i++) digest_add_string(key, link.at[i]);
     for (uint32_t i = 0; i < build->units.len; i++) digest_add_digest(key, build->units.at[i].object_digest);
     for (uint32_t i = 0; i < options->inputs.files.len; i++)
         if (!is_compiled(options->inputs.files.at[i])) return false;

@@ -121,7 +121,13 @@ bool toolchain_find(Arena *arena, const NativeOptions *options, Toolchain *toolc
     if (options->has_debug_info) strings_add_words(arena, &flags, "-g");
     strings_add_all(arena, &flags, toolchain_required_flags(arena, options));
     toolchain->system = compiler_from(arena, options, words, flags);
-    return choose_linker(arena, options, words, &toolchain->link, log);
+    if (!choose_linker(arena, options, words, &toolchain->link, log)) return false;
+    // Beside TinyCC, GNU ld would be most of a rebuild.
+    const char *quick = process_find(arena, "ld.gold")  ? "-fuse-ld=gold"
+                        : process_find(arena, "ld.lld") ? "-fuse-ld=lld"
+                                                        : NULL;
+    if (quick && toolchain->tiny.command.len) STRINGS_ADD(arena, &toolchain->link, quick);
+    return true;
 }
 
 void toolchain_show(const NativeOptions *options, StringVec command, Text *out) {
