@@ -20,7 +20,7 @@ SOURCES := $(filter-out $(LSP_SOURCES),$(sort $(wildcard src/*.c src/*/*.c src/*
 # The programs that novac starts, each only if the library that it needs is installed.
 has_header = $(shell $(CC) $(CPPFLAGS) $2 -E -include $1 -xc /dev/null >/dev/null 2>&1 && echo yes)
 COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp)
-EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src),$(shell find $(folder) -type f ! -name '.*')))
+EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src docs/diagnostics),$(shell find $(folder) -type f ! -name '.*')))
 
 .PHONY: all dev asan tsan demo test test-full test-kernel lint bench install dist clean FORCE
 .DELETE_ON_ERROR:

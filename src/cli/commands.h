@@ -12,6 +12,7 @@ int command_new(Arena *arena, const Arguments *arguments, Text *log);
 int command_fetch(Arena *arena, const Arguments *arguments, Text *log);
 int command_fmt(Arena *arena, const Arguments *arguments, Text *log);
 int command_fix(Arena *arena, const Arguments *arguments, Text *log);
+int command_explain(Arena *arena, const Arguments *arguments, Text *log);
 int command_inspect(Arena *arena, const Arguments *arguments, Text *log);
 int command_lsp(Arena *arena, const Arguments *arguments, Text *log);
 int command_manual(Arena *arena, const Arguments *arguments, Text *log);

@@ -7,12 +7,6 @@
 // One fix may uncover the next, as when a syntax error hides the rest of a body.
 enum { FIX_ROUND_LIMIT = 32 };
 
-// The file that a link points at is replaced, and the link stays.
-static bool rewrite(Arena *arena, const char *path, Str contents, Text *log) {
-    const char *target = path_resolve(arena, path);
-    return output_write_file(target ? target : path, contents, log);
-}
-
 typedef struct {
     FormatResult result;
     Text text;
@@ -53,7 +47,7 @@ static int read_sources(Arena *arena, const Arguments *arguments, Formatting *jo
     return STATUS_OK;
 }
 
-static bool deliver(Arena *arena, const Arguments *arguments, const Formatting *job, uint32_t index, Text *log) {
+static bool deliver(const Arguments *arguments, const Formatting *job, uint32_t index, Text *log) {
     Formatted *outcome = &job->outcomes[index];
     const char *path = job->sources.files.at[index]->path;
     if (outcome->result == FORMAT_SYNTAX_ERROR) return false;
@@ -66,7 +60,7 @@ static bool deliver(Arena *arena, const Arguments *arguments, const Formatting *
         return outcome->result == FORMAT_UNCHANGED;
     }
     if (job->is_filter) return print_text(&outcome->text), true;
-    return outcome->result == FORMAT_UNCHANGED || rewrite(arena, path, text_str(&outcome->text), log);
+    return outcome->result == FORMAT_UNCHANGED || output_write_file(path, text_str(&outcome->text), log);
 }
 
 static bool format_all(Arena *arena, const Arguments *arguments, Formatting *job, Text *log) {
@@ -77,7 +71,7 @@ static bool format_all(Arena *arena, const Arguments *arguments, Formatting *job
     Diags diags = {0};
     bool is_clean = true;
     for (uint32_t i = 0; i < count; i++) {
-        is_clean &= deliver(arena, arguments, job, i, log);
+        is_clean &= deliver(arguments, job, i, log);
         diags_merge(&diags, &job->outcomes[i].diags);
         text_free(&job->outcomes[i].text);
     }
@@ -107,7 +101,7 @@ static bool fix_files(Session *session, uint32_t *count) {
         Text text = {0};
         uint32_t applied = fixes_apply(source, &session->compilation->diags, &text);
         if (applied > 0 && !str_equal(text_str(&text), source->text)) {
-            is_written = rewrite(session->arena, source->path, text_str(&text), session->log);
+            is_written = output_write_file(source->path, text_str(&text), session->log);
             *count += is_written ? applied : 0;
         }
         text_free(&text);

@@ -413,7 +413,7 @@ struct AstStmt {
             AstExpr *otherwise; // optional: the BLOCK after `else`
         } let;
         struct {
-            AstExpr *target; // a NAME, THIS, MEMBER, TUPLE_FIELD, INDEX, DEREF or ERROR
+            AstExpr *target; // NAME, THIS, MEMBER, TUPLE_FIELD, INDEX, DEREF, ERROR; if compound, CALL, TRY, UNWRAP too
             AstExpr *value;
             bool is_compound;
             AstBinaryOp op; // if compound
