@@ -130,6 +130,7 @@
     X(BAD_FORMAT_SPEC, "N0374", ERROR, "bad hole in an interpolated string")                       \
     X(AMBIGUOUS_METHOD, "N0375", ERROR, "ambiguous method")                                        \
     X(BAD_RAW_STRING, "N0376", ERROR, "bad layout of a raw string")                                \
+    X(ALTERNATIVES_DIFFER, "N0380", ERROR, "alternatives bind different names")                    \
     X(BAD_PARAMETER, "N0377", ERROR, "parameter not allowed here")
 
 #define DIAG_AS_KIND(name, code, severity, headline) DIAG_##name,

@@ -63,6 +63,7 @@ typedef enum { ACCESS_PRIVATE, ACCESS_INTERNAL, ACCESS_PUBLIC } Access;
     X(PERCPU)          \
     X(FALLBACK)        \
     X(DERIVED)         \
+    X(MOVES_CAPTURES)  \
     X(BROKEN) /* its declaration has a reported error */
 
 #define AS_DECL_FLAG(name) DECL_##name##_BIT,
