@@ -17,9 +17,12 @@ BASE_FLAGS := -std=c11 -D_XOPEN_SOURCE=700 -Isrc -pthread
 WARNINGS := -Wall -Wextra -Werror
 LSP_SOURCES := $(wildcard src/lsp/*.c)
 SOURCES := $(filter-out $(LSP_SOURCES),$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
+BIND_SOURCES := $(wildcard tools/bind/*.c)
+LLVM ?= $(lastword /usr $(sort $(wildcard /usr/lib/llvm-*/include/clang-c/../..)))
 # The programs that novac starts, each only if the library that it needs is installed.
 has_header = $(shell $(CC) $(CPPFLAGS) $2 -E -include $1 -xc /dev/null >/dev/null 2>&1 && echo yes)
-COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp)
+COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp) \
+	$(if $(call has_header,clang-c/Index.h,-I$(LLVM)/include),build/novac-bind)
 EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src docs/diagnostics),$(shell find $(folder) -type f ! -name '.*')))
 
 .PHONY: all dev asan tsan demo test test-full test-kernel lint bench install dist clean FORCE
@@ -37,6 +40,9 @@ $2/novac.a: $(filter-out $2/src/cli/main.o,$(SOURCES:%.c=$2/%.o)) build/embedded
 	@rm -f $$@ && $$(AR) qcs $$@ $$(filter %.o,$$^)
 $1-lsp: $(LSP_SOURCES:%.c=$2/%.o) $2/novac.a
 	$$(CC) $3 -pthread $$(LDFLAGS) -o $$@ $$^ -ljansson -lm $$(LDLIBS)
+$1-bind: $(BIND_SOURCES) tools/bind/bind.h $(patsubst %.c,$2/%.o,$(wildcard src/base/*.c))
+	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) -I$$(LLVM)/include $3 $$(LDFLAGS) -o $$@ $$(filter-out %.h,$$^) \
+		-L$$(LLVM)/lib -lclang $$(LDLIBS)
 $2/%.o: %.c
 	@mkdir -p $$(@D)
 	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) $3 -MMD -MP -c -o $$@ $$<
@@ -70,11 +76,11 @@ demo: build/novac
 	build/novac run examples/json-format/json-format.nova -- examples/json-format/sample.json
 
 test: build/dev/novac
-	@tools/need-packages python3 libjansson-dev && $(MAKE) -s $<-lsp
+	@tools/need-packages python3 libjansson-dev libclang-dev && $(MAKE) -s $<-lsp $<-bind
 	$(PYTHON) tests/run.py --novac $< $(FILTER)
 
 test-full: build/dev/novac build/asan/novac build/tsan/novac
-	@tools/need-packages python3 libjansson-dev && $(MAKE) -s build/asan/novac-lsp
+	@tools/need-packages python3 libjansson-dev libclang-dev && $(MAKE) -s build/asan/novac-lsp build/asan/novac-bind
 	$(PYTHON) tests/run.py --novac $< --full $(FILTER)
 
 test-kernel: build/dev/novac
@@ -82,8 +88,8 @@ test-kernel: build/dev/novac
 	$(PYTHON) tests/run.py --novac $< --full test_kernel_boot
 
 lint:
-	@tools/need-packages libjansson-dev gcc clang clang-format clang-tidy flake8 mypy
-	tools/lint $(BASE_FLAGS) $(WARNINGS)
+	@tools/need-packages libjansson-dev libclang-dev gcc clang clang-format clang-tidy flake8 mypy
+	tools/lint -isystem $(LLVM)/include $(BASE_FLAGS) $(WARNINGS)
 
 bench: build/novac
 	@tools/need-packages python3 libjansson-dev && $(MAKE) -s $<-lsp

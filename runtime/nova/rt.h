@@ -33,6 +33,14 @@
 #define nv_unlikely(...) (__VA_ARGS__)
 #endif
 #define NV_SECTION(name) __attribute__((__section__(name)))
+#define NV_USED __attribute__((__used__))
+// Another symbol for a function, which only a debugger uses.
+#if NV_GNU && defined(__ELF__)
+#define NV_ALIAS(function, name, symbol) \
+    static __typeof__(function) name __asm__(symbol) __attribute__((__alias__(#function), __used__));
+#else
+#define NV_ALIAS(function, name, symbol)
+#endif
 #define NV_WEAK __attribute__((__weak__))
 #define NV_ALIGNED(bytes) __attribute__((__aligned__(bytes)))
 #define NV_RETURN_ADDRESS() ((size_t)__builtin_return_address(0))

@@ -89,6 +89,7 @@ static void write_instance(Writer *w, Entity *entity) {
     if (!body) return;
     opt_body(w->worker, entity->instance, body);
     write_function(w, entity, entity->instance, body);
+    if (is_for_debugger(w)) describe_function(w, entity);
 }
 
 static void write_declaration(Writer *w, Entity *entity) {

@@ -169,6 +169,8 @@ const char *declarator(Writer *w, const char *type, const char *name);
 void names_reserve(Cgen *cgen, Worker *worker);
 bool is_c_keyword(const Cgen *cgen, Symbol name);
 const char *name_of_local(Writer *w, Symbol name); // also of a member
+// The name of an item of the root package or of a member of one, if that says which it is; else NULL.
+const char *plain_name(Writer *w, const Decl *decl);
 const char *name_of_type(Writer *w, const Type *type);
 const char *name_of_entity(Writer *w, const Entity *entity);
 static inline const char *c_symbol(const Decl *decl) { return (decl->c.name ? decl->c.name : decl->name)->text; }
@@ -316,6 +318,14 @@ void write_main(Writer *w, Entity *entity);
 
 // `instance` decides the attributes and hidden parameters; it is NULL for an adapter.
 void write_function(Writer *w, Entity *entity, const Instance *instance, const Body *body);
+
+// debugging.c
+
+static inline bool is_for_debugger(const Writer *w) {
+    return w->cgen->setup->has_line_directives && w->generator->scope != SCOPE_HEADER;
+}
+void describe_type(Writer *w, const Type *type);
+void describe_function(Writer *w, const Entity *entity);
 
 // header.c, unit.c and runtime.c
 

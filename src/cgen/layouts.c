@@ -15,8 +15,12 @@ void write_type(Writer *w, const Type *type) {
     if (c->form == FORM_IMPORTED) use_origin(w, type->decl);
     if (c->form == FORM_FUNCTION)
         write_function_type(w, type);
+    else if (c->form == FORM_TAG || c->form == FORM_OPTIONAL)
+        put(w, "typedef %s;\n",
+            declarator(w, type_mention(w, c->form == FORM_TAG ? type->decl->adt.tag : type->args.at[0]), c->name));
     else if (!strncmp(c->name, "struct ", 7) || !strncmp(c->name, "union ", 6))
         put(w, "%s;\n", c->name);
+    if (is_for_debugger(w) && c->form != FORM_FUNCTION && c->form != FORM_IMPORTED) describe_type(w, type);
 }
 
 // The alignment never falls below the member's own, which for an imported type only C knows.

@@ -11,7 +11,9 @@ static const char c_keywords[] =
     "float for goto if inline int long nullptr register restrict return short signed sizeof static static_assert "
     "struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile while "
     "linux unix i386 mips sparc sun offsetof unreachable NULL";
-static const char c_globals[] = "main memcpy memmove memset memcmp sqrt nova_panic nova_panic_reason";
+static const char c_globals[] =
+    "main memcpy memmove memset memcmp nova_panic nova_panic_reason sqrt fmod sin cos tan asin acos atan "
+    "atan2 sincos tanh exp log log2 log10 cbrt pow hypot bcmp strlen";
 
 static void reserve_words(Cgen *cgen, Worker *worker, const char *words) {
     for (Str rest = str_from(words); rest.len;)
@@ -131,8 +133,7 @@ static const char *with_hash(Writer *w, Text *name, uint64_t hash) {
     return list_finish(w, name);
 }
 
-// The name of an item of the root package or of a member of one, if that says which it is; else NULL.
-static const char *plain_name(Writer *w, const Decl *decl) {
+const char *plain_name(Writer *w, const Decl *decl) {
     const Package *root = w->worker->program->root;
     if (!decl->name || !is_simple(decl->name) || decl->generics.params.len || decl->file->package != root) return NULL;
     if (!decl->parent) return map_get(&root->scope, decl->name) == decl ? decl->name->text : NULL;

@@ -9,16 +9,17 @@ enum { FOLD_TEXT_LIMIT = 160 };
 
 static uint64_t bit_of(LocalId local) { return (uint64_t)1 << local % 64; }
 
+// Code that was inlined from another file counts as part of the line that called it.
 static void put_line_directive(Function *f) {
     Location at = sources_locate(f->w->worker->program->sources, f->point);
-    if (at.file) worker_note_source(f->w->worker, at.file);
-    if (at.file && at.file != f->line_file)
+    if (at.file && !f->line_file) {
+        worker_note_source(f->w->worker, at.file);
         put(f->w, "#line %u %s\n", at.line, literal_string(f->w, str_from(at.file->path)));
-    else if (f->line_file)
-        put(f->w, "#line %u\n", at.file ? at.line : f->line);
-    if (!at.file) return;
-    f->line_file = at.file;
-    f->line = at.line;
+        f->line_file = at.file;
+    } else if (f->line_file) {
+        put(f->w, "#line %u\n", at.file == f->line_file ? at.line : f->line);
+    }
+    if (at.file == f->line_file) f->line = at.line;
 }
 
 void line_begin(Function *f) {

@@ -60,12 +60,16 @@ static void describe_struct(Writer *w, CType *c, const Type *type) {
     c->complete = entity_for(w, ENTITY_LAYOUT, type);
 }
 
+// A debugger needs a name for the type, to show its variants.
 static void describe_as(Writer *w, CType *c, const Type *same) {
     const CType *other = ctype_of(w, same);
     c->name = other->name;
     c->is_scalar = other->is_scalar;
     c->named = other->named;
     c->complete = other->complete;
+    if (!is_for_debugger(w) || DECL_IS(c->canonical->decl, REPR)) return;
+    c->name = name_of_type(w, c->canonical);
+    c->named = entity_for(w, ENTITY_TYPE, c->canonical);
 }
 
 static void describe(Writer *w, CType *c) {

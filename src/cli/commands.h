@@ -14,6 +14,8 @@ int command_fmt(Arena *arena, const Arguments *arguments, Text *log);
 int command_fix(Arena *arena, const Arguments *arguments, Text *log);
 int command_explain(Arena *arena, const Arguments *arguments, Text *log);
 int command_inspect(Arena *arena, const Arguments *arguments, Text *log);
+int command_bind(Arena *arena, const Arguments *arguments, Text *log);
+int command_gdb(Arena *arena, const Arguments *arguments, Text *log);
 int command_lsp(Arena *arena, const Arguments *arguments, Text *log);
 int command_manual(Arena *arena, const Arguments *arguments, Text *log);
 int command_completion(Arena *arena, const Arguments *arguments, Text *log);

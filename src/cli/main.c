@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-enum { COMPILING = GROUP_PROGRAM | GROUP_NATIVE | GROUP_PACKAGE | GROUP_WATCH };
+enum { COMPILING = GROUP_PROGRAM | GROUP_NATIVE | GROUP_C_SOURCE | GROUP_PACKAGE | GROUP_WATCH };
 
 const Command command_table[] = {
     {"check", "[FILE...]", "report errors without compiling", COMPILING, command_check},
@@ -23,6 +23,8 @@ const Command command_table[] = {
      GROUP_PROGRAM | GROUP_PACKAGE | GROUP_OUTPUT, command_dist},
     {"inspect", "[NAME] --at FILE:LINE [FILE...]", "show a variable's moves, borrows and destruction",
      GROUP_PROGRAM | GROUP_PACKAGE | GROUP_INSPECT, command_inspect},
+    {"bind", "HEADER", "write the Nova declarations for a C header", GROUP_OUTPUT | GROUP_C_SOURCE, command_bind},
+    {"gdb", "PROGRAM [-- GDB_ARGUMENT...]", "debug a program that was built with -g", GROUP_RUN, command_gdb},
     {"lsp", "[FILE...]", "serve an editor over the Language Server Protocol", GROUP_PROGRAM, command_lsp},
     {"manual", "", "print the manual page, as roff", 0, command_manual},
     {"completion", "bash|zsh|fish", "print the completions for a shell", 0, command_completion},

@@ -1,0 +1,37 @@
+// What `-g` adds for a debugger besides line directives: the Nova names that runtime/gdb/nova.py looks up.
+#include "cgen/generator.h"
+
+static void put_name(Writer *w, const char *c_name, Text *name) {
+    put(w, "static const char nvn_%s[] NV_USED = %s;\n", c_name, literal_string(w, text_str(name)));
+    text_free(name);
+}
+
+// The name, then for an enum `|Variant=tag` for each variant. Without a tag, the empty variant has `null` for one.
+void describe_type(Writer *w, const Type *type) {
+    const Layout *layout = ctype_of(w, type)->layout;
+    Text text = {0};
+    text_puts(&text, type_name(w->worker->scratch, type));
+    for (uint32_t i = 0; type->kind == TYPE_ADT && type->decl->kind == DECL_ENUM && i < type->decl->adt.variants.len;
+         i++) {
+        text_printf(&text, "|%s=", type->decl->adt.variants.at[i].name->text);
+        if (layout->is_niche_enum)
+            text_puts(&text, i == layout->empty_variant ? "null" : "some");
+        else
+            text_int(&text, type->decl->adt.variants.at[i].value);
+    }
+    put_name(w, name_of_type(w, type), &text);
+}
+
+// A local symbol lets `break` take the Nova name. It would also catch the unit's own calls of a C function of that
+// name.
+void describe_function(Writer *w, const Entity *entity) {
+    const Decl *decl = entity->instance->item.decl;
+    if (!decl) return;
+    const char *name = decl_name(w->worker->scratch, decl);
+    Text text = {0};
+    text_puts(&text, name);
+    put_name(w, entity->name, &text);
+    bool is_free = decl->parent || strcmp(name_of_local(w, decl->name), name) == 0;
+    if (plain_name(w, decl) && is_free)
+        put(w, "NV_ALIAS(%s, nvb_%s, %s)\n", entity->name, entity->name, literal_string(w, str_from(name)));
+}
