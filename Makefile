@@ -4,6 +4,7 @@
 #   demo            run two example programs
 #   test test-full  the tests (FILTER=word picks some), and the matrix of C compilers and sanitizers
 #   test-kernel     boot the kernel examples under QEMU
+#   campaign        random testing for SECONDS (600), from SEED
 #   lint            formatting, static analysis and type checks
 #   bench           benchmarks (SUITE=name picks one)
 #   install dist    PREFIX and DESTDIR apply; a source archive in build/
@@ -25,7 +26,7 @@ COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp) \
 	$(if $(call has_header,clang-c/Index.h,-I$(LLVM)/include),build/novac-bind)
 EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src docs/diagnostics),$(shell find $(folder) -type f ! -name '.*')))
 
-.PHONY: all dev asan tsan demo test test-full test-kernel lint bench install dist clean FORCE
+.PHONY: all dev asan tsan demo test test-full test-kernel campaign lint bench install dist clean FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -86,6 +87,10 @@ test-full: build/dev/novac build/asan/novac build/tsan/novac
 test-kernel: build/dev/novac
 	@tools/need-packages python3
 	$(PYTHON) tests/run.py --novac $< --full test_kernel_boot
+
+campaign: build/dev/novac
+	@tools/need-packages python3 gcc clang tcc rustc
+	cd tests && $(PYTHON) -m campaign --seconds $(or $(SECONDS),600) $(if $(SEED),--seed $(SEED))
 
 lint:
 	@tools/need-packages libjansson-dev libclang-dev gcc clang clang-format clang-tidy flake8 mypy
