@@ -70,7 +70,7 @@ def variants(function):
     if not hasattr(function, 'values'):
         return [('', function)]
     return [(f'[{key}]', lambda context, value=value: function(context, value))
-            for key, value in function.values.items()]
+            for key, value in dict(function.values).items()]
 
 
 def raise_again(error, _context):
