@@ -30,9 +30,9 @@ def full(function):
 
 
 def each(values):
-    """Makes one test for each entry of a dictionary; the function takes the value after the context."""
+    """Makes one test for each entry of a dictionary or a sequence; the function takes it after the context."""
     def mark(function):
-        function.values = values
+        function.values = values if isinstance(values, dict) else {value: value for value in values}
         return function
     return mark
 
@@ -70,7 +70,7 @@ def variants(function):
     if not hasattr(function, 'values'):
         return [('', function)]
     return [(f'[{key}]', lambda context, value=value: function(context, value))
-            for key, value in dict(function.values).items()]
+            for key, value in function.values.items()]
 
 
 def raise_again(error, _context):
