@@ -7,6 +7,7 @@
 #   campaign        random testing for SECONDS (600), from SEED
 #   lint            formatting, static analysis and type checks
 #   bench           benchmarks (SUITE=name picks one)
+#   vsix            the extension for VS Code, in editors/vscode
 #   install dist    PREFIX and DESTDIR apply; a source archive in build/
 #   clean
 
@@ -26,7 +27,7 @@ COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp) \
 	$(if $(call has_header,clang-c/Index.h,-I$(LLVM)/include),build/novac-bind)
 EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src docs/diagnostics),$(shell find $(folder) -type f ! -name '.*')))
 
-.PHONY: all dev asan tsan demo test test-full test-kernel campaign lint bench install dist clean FORCE
+.PHONY: all dev asan tsan demo test test-full test-kernel campaign lint bench vsix install dist clean FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -99,6 +100,9 @@ lint:
 bench: build/novac
 	@tools/need-packages python3 libjansson-dev && $(MAKE) -s $<-lsp
 	$(PYTHON) bench/run.py --novac $< $(SUITE)
+
+vsix:
+	cd editors/vscode && npm ci --no-audit --no-fund && npm run package
 
 SHARE = $(DESTDIR)$(PREFIX)/share
 install: build/novac $(COMPANIONS)

@@ -5,6 +5,7 @@
 // that is handed out is resolved.
 #ifndef NOVAC_CHECK_RESOLVE_H
 #define NOVAC_CHECK_RESOLVE_H
+#include "base/strings.h"
 #include "types/impls.h"
 
 // Where a name is written.
@@ -44,6 +45,8 @@ typedef struct {
 Name name_find(const Scope *scope, Symbol name);
 // `locals` is optional: a search for `name` that the caller has already offered its locals to.
 Name resolve_name(const Scope *scope, AstName name, Suggestion *locals);
+// Tells a tool what a name that `name_find` gave stands for; the `resolve_` functions do so themselves.
+void observe_name(const Worker *worker, Span span, Name name);
 // `package.name`
 Name resolve_in_package(const Scope *scope, const Package *package, AstName name);
 
@@ -52,6 +55,9 @@ bool access_allows(const Scope *scope, const Decl *owner, Access access);
 // `what` and `name` word the error, as in "field" and "count"; `declared` is where that is declared.
 bool access_require(const Scope *scope, const Decl *owner, Access access, const char *what, AstName name,
                     Span declared);
+
+// Appends the names of the attributes that a program may use.
+void attributes_list(Arena *arena, StringVec *names);
 
 // Written types. Their bounds are checked, and an omitted region is REGION_INFERRED.
 

@@ -46,6 +46,17 @@ static inline void observe_item(const Worker *worker, Span span, const Decl *dec
     if (worker->program->observer) observe(worker, (Mention){MENTION_ITEM, span, decl->span, decl, NULL});
 }
 
+// A field of the struct `type`, or a variant of the enum.
+static inline void observe_part(Worker *worker, Span span, const Type *type, uint32_t index) {
+    if (!worker->program->observer) return;
+    const Decl *decl = type->decl;
+    if (decl->kind == DECL_ENUM)
+        observe(worker, (Mention){MENTION_VARIANT, span, decl->adt.variants.at[index].span, decl, NULL});
+    else
+        observe(worker, (Mention){MENTION_FIELD, span, decl->adt.variants.at[0].fields.at[index].span, decl,
+                                  type_field(worker, type, 0, index)});
+}
+
 static inline bool observer_tolerates_errors(const Program *program) {
     return program->observer && program->observer->tolerates_errors;
 }

@@ -73,7 +73,9 @@ Expr *check_repeat(Checker *c, const AstExpr *ast, const Type *hint) {
 uint32_t require_field(Checker *c, const Type *type, AstName name) {
     const Variant *variant = &type->decl->adt.variants.at[0];
     uint32_t index = adt_find_part(type->decl, name.symbol);
+    observe(c->worker, (Mention){MENTION_FIELD_LABEL, name.span, .type = type});
     if (index != INDEX_NONE) {
+        observe_part(c->worker, name.span, type, index);
         const Field *field = &variant->fields.at[index];
         if (access_require(&c->scope, type->decl, field->access, "field", name, field->span)) return index;
         c->failed = true;

@@ -30,9 +30,14 @@ Binding *binding_find(const Checker *c, Symbol name) {
     return binding;
 }
 
+void binding_observe(const Checker *c, const Binding *binding, Span span) {
+    observe(c->worker, (Mention){MENTION_VARIABLE, span, binding->variable.span, NULL, binding->variable.type.type});
+}
+
 void binding_declare(Checker *c, Binding *binding) {
     Symbol name = binding->variable.name;
     if (!name || (name->len == 1 && name->text[0] == '_')) return;
+    binding_observe(c, binding, binding->variable.span);
     const Binding *other = binding_find(c, name);
     if (other && binding->is_param && other->is_param && other->level == binding->level) {
         if (binding->level > 0)
@@ -52,10 +57,13 @@ void binding_declare(Checker *c, Binding *binding) {
     if (is_var && c->program->options.lint) VEC_PUSH(c->arena, &c->declared_vars, binding);
 }
 
-void bindings_suggest(const Checker *c, Suggestion *suggestion) {
+void bindings_suggest(const Checker *c, Suggestion *suggestion, Span span) {
     enum { NEAREST = 1000 };
-    for (uint32_t i = c->visible.len > NEAREST ? c->visible.len - NEAREST : 0; i < c->visible.len; i++)
-        suggestion_offer(suggestion, symbol_str(c->visible.at[i]->variable.name));
+    for (uint32_t i = c->visible.len > NEAREST ? c->visible.len - NEAREST : 0; i < c->visible.len; i++) {
+        const Variable *variable = &c->visible.at[i]->variable;
+        suggestion_offer(suggestion, symbol_str(variable->name));
+        observe(c->worker, (Mention){MENTION_LOCAL, span, variable->span, NULL, variable->type.type});
+    }
 }
 
 void bindings_leave(Checker *c, uint32_t mark) {

@@ -17,7 +17,8 @@ static void require_safety_line(Checker *c) {
 static Expr *check_function(Checker *c, const Decl *decl) {
     ParsedBody parsed =
         parse_body(c->arena, c->program->symbols, c->worker->diags, decl->file->source, decl->ast->function.body);
-    if (parsed.has_errors) return expr_error(c, decl->span);
+    if (parsed.has_errors && !observer_tolerates_errors(c->program)) return expr_error(c, decl->span);
+    c->failed |= parsed.has_errors;
     bindings_init(c, parsed.expr->span.end - parsed.expr->span.start);
     for (uint32_t i = 0; i < decl->function.params.len; i++) {
         const Param *param = &decl->function.params.at[i];

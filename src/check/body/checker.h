@@ -7,6 +7,7 @@
 #define NOVAC_CHECK_BODY_CHECKER_H
 #include "check/check.h"
 #include "check/resolve.h"
+#include "types/observer.h"
 #include "types/properties.h"
 
 typedef struct Binding Binding;
@@ -112,8 +113,11 @@ const Type *type_with_holes(Checker *c, const Decl *adt);
 void bindings_init(Checker *c, uint32_t source_length);
 Binding *binding_new(Checker *c, Symbol name, Span span, const Type *type, BindingKind kind);
 void binding_declare(Checker *c, Binding *binding);
+// Tells a tool that the name at `span` is this variable.
+void binding_observe(const Checker *c, const Binding *binding, Span span);
 Binding *binding_find(const Checker *c, Symbol name);
-void bindings_suggest(const Checker *c, Suggestion *suggestion);
+// For the unknown name at `span`.
+void bindings_suggest(const Checker *c, Suggestion *suggestion, Span span);
 // Ends the scope of all that was declared since `c->visible.len` was `mark`.
 void bindings_leave(Checker *c, uint32_t mark);
 

@@ -36,6 +36,7 @@ static Expr *check_binary(Checker *c, const AstExpr *ast, const Type *hint) {
 }
 
 static Expr *check_this(Checker *c, const AstExpr *ast) {
+    if (c->receiver) binding_observe(c, c->receiver, ast->span);
     if (c->receiver) return expr_variable(c, c->receiver, ast->span);
     Diag *diag = check_error(c, DIAG_MISPLACED_THIS, ast->span, "there is no `this` here");
     diag_note(diag, "a method begins its parameters with `this`, `borrow this` or `borrow mut this`");

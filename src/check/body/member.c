@@ -58,6 +58,7 @@ static bool try_field(Search *search, Expr *base) {
         if (!search->hidden_in) search->hidden_in = base->type;
         return false;
     }
+    observe_part(c->worker, search->name.span, base->type, index);
     search->found = (Found){.value = expr_field(c, base, index, span_join(base->span, search->name.span))};
     return true;
 }
@@ -136,6 +137,8 @@ static void report_missing(Search *search, Expr *base) {
 Found find_member(Checker *c, Expr *base, AstName name, bool is_call, bool quiet) {
     Search search = {.c = c, .name = name, .is_call = is_call};
     if (!is_error(base)) search_members(&search, base);
+    if (!quiet) observe(c->worker, (Mention){MENTION_VALUE_MEMBER, name.span, .type = base->type});
+    if (!quiet && search.found.method.decl) observe_item(c->worker, name.span, search.found.method.decl);
     if (search.found.value || quiet) return search.found;
     c->failed = true;
     if (is_broken(c, base)) return search.found;

@@ -25,6 +25,7 @@ bool apply_written_args(Checker *c, ItemRef *item, AstTypes written, Span span) 
 
 static Path path_of_item(Checker *c, ItemRef item, AstName name, AstTypes args, Span span, const Type *hint) {
     const Decl *decl = item.decl;
+    observe_item(c->worker, name.span, decl);
     if (DECL_IS(decl, BROKEN)) return path_error(c, span);
     if (decl->kind == DECL_FUNCTION) {
         if (!apply_written_args(c, &item, args, name.span)) return path_error(c, span);
@@ -43,6 +44,7 @@ static Path path_of_item(Checker *c, ItemRef item, AstName name, AstTypes args, 
 
 static Path path_of_name(Checker *c, Name found, AstName name, AstTypes args, Span span, const Type *hint) {
     if (found.kind == NAME_NONE || found.kind == NAME_ERROR) return path_error(c, span);
+    observe_name(c->worker, name.span, found);
     if (found.kind == NAME_PACKAGE) return (Path){.kind = PATH_PACKAGE, .name = name.span, .package = found.package};
     if (found.kind == NAME_VARIANT) {
         if (refuse_args(c, name, args)) return path_error(c, span);
@@ -71,6 +73,7 @@ static Expr *check_here(Checker *c, Span span, const Type *hint) {
 static Path check_name(Checker *c, const AstExpr *ast, const Type *hint) {
     AstName name = {ast->name.symbol, ast->name.span};
     Binding *binding = binding_find(c, name.symbol);
+    if (binding) binding_observe(c, binding, name.span);
     if (binding)
         return refuse_args(c, name, ast->name.args) ? path_error(c, ast->span)
                                                     : path_of_value(expr_variable(c, binding, ast->span));
@@ -78,7 +81,7 @@ static Path check_name(Checker *c, const AstExpr *ast, const Type *hint) {
     if (found.kind == NAME_NONE) {
         if (symbol_is(name.symbol, "here")) return path_of_value(check_here(c, ast->span, hint));
         Suggestion suggestion = {.wanted = symbol_str(name.symbol)};
-        bindings_suggest(c, &suggestion);
+        bindings_suggest(c, &suggestion, name.span);
         found = resolve_name(&c->scope, name, &suggestion);
     }
     return path_of_name(c, found, name, ast->name.args, ast->span, hint);
@@ -103,7 +106,9 @@ static Path check_static_member(Checker *c, const Type *type, const AstExpr *ast
     AstName name = ast->member.name;
     bool is_enum = type->kind == TYPE_ADT && type->decl->kind == DECL_ENUM;
     uint32_t variant = is_enum ? adt_find_part(type->decl, name.symbol) : INDEX_NONE;
+    observe(c->worker, (Mention){MENTION_TYPE_MEMBER, name.span, .type = type});
     if (variant != INDEX_NONE) {
+        observe_part(c->worker, name.span, type, variant);
         if (refuse_args(c, name, ast->member.args) || DECL_IS(type->decl, BROKEN)) return path_error(c, ast->span);
         return (Path){PATH_VARIANT, variant, name.span, .type = type};
     }

@@ -67,6 +67,7 @@ static Binding *shared_binding(Checker *c, PatternCheck *check, const AstPattern
             diag_label(diag, first->variable.span, "but `%s` in this alternative", show_type(c, known));
             check->failed = true;
         }
+        binding_observe(c, first, ast->name.span);
         return first;
     }
     return NULL;

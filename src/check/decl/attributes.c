@@ -247,6 +247,11 @@ static const Attribute attributes[] = {
 };
 _Static_assert(COUNT_OF(attributes) <= 64, "a bit for each attribute");
 
+void attributes_list(Arena *arena, StringVec *names) {
+    for (size_t i = 0; i < COUNT_OF(attributes); i++)
+        if (attributes[i].audience != FOR_LIBRARY) VEC_PUSH(arena, names, attributes[i].name);
+}
+
 void attributes_init(Worker *worker) {
     for (size_t i = 0; i < COUNT_OF(attributes); i++)
         map_put(worker->keep, &tables_of(worker)->attributes, symbol_of(worker, attributes[i].name), &attributes[i]);

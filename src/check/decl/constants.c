@@ -90,6 +90,7 @@ const Type *constant_argument(const Scope *scope, const AstExpr *value, const Ty
         return error_type(worker);
     }
     Name name = attribute_word(value) ? name_find(scope, value->name.symbol) : (Name){0};
+    observe_name(worker, value->span, name);
     if (name.kind == NAME_PARAM) return param_argument(worker, name.param, type, value->span);
     if (name.kind == NAME_ITEM && name.decl->kind == DECL_CONST && name.decl->type.type == type)
         return evaluate(worker, name.decl, value->span);

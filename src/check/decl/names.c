@@ -317,15 +317,19 @@ static bool report_unusable(const Scope *scope, AstName name) {
     return true;
 }
 
+void observe_name(const Worker *worker, Span span, Name name) {
+    if (name.kind == NAME_ITEM) observe_item(worker, span, name.decl);
+    if (name.kind == NAME_PARAM)
+        observe(worker, (Mention){MENTION_GENERIC, span, name.param->span, name.param->owner, NULL});
+}
+
 static Name require_name(const Scope *scope, AstName name, Suggestion *locals, bool is_type) {
     Name found = lookup(scope, name.symbol);
     if (found.kind == NAME_ERROR) {
         const Decl *rival = NULL, *first = find_imported(scope->decl->file, name.symbol, &rival);
         if (rival) report_ambiguous(scope->worker, name, first, rival);
     }
-    if (found.kind == NAME_ITEM) observe_item(scope->worker, name.span, found.decl);
-    if (found.kind == NAME_PARAM)
-        observe(scope->worker, (Mention){MENTION_GENERIC, name.span, found.param->span, found.param->owner, NULL});
+    observe_name(scope->worker, name.span, found);
     if (found.kind != NAME_NONE) return found;
     if (!report_unusable(scope, name)) report_unknown(scope, name, locals, is_type);
     return (Name){.kind = NAME_ERROR};

@@ -168,6 +168,9 @@ static void complete_task(Worker *worker, void *context, uint32_t index) {
     Name qualifier =
         c->repair->qualifier.len && !mentions.len ? name_find(&c->scope, intern(c, c->repair->qualifier)) : (Name){0};
     if (qualifier.kind == NAME_PACKAGE) visit_decls(c, visit_in_package, qualifier.package);
+    StringVec attributes = {0};
+    if (c->repair->follows_at) attributes_list(c->arena, &attributes);
+    for (uint32_t i = 0; i < attributes.len; i++) offer_words(c, str_from(attributes.at[i]));
     bool is_label = mentions.len && mentions.at[0].kind == MENTION_FIELD_LABEL;
     if (!c->repair->follows_dot && !c->repair->follows_at && !is_label) offer_names_in_scope(c);
 }
