@@ -21,6 +21,12 @@ fn eat(o: Obj) { }
 fn spend(token: Token) { let Token { n } = token; }
 fn same<T: ?Drop>(value: T) -> T => value;
 fn call<F: mut fn()>(var f: F) { f(); }
+@context(atomic) @noncopy struct Lock { n: i32; drop { } }
+interface Nap { fn nap(borrow this); }
+impl Nap for Obj { fn nap(borrow this) { Console.flush(); } }
+struct Sleeper { drop { Console.flush(); } }
+fn napOf<T: Nap>(value: borrow T) { value.nap(); }
+fn deep(n: i32) { if (n > 0) { deep(n - 1); } else { Console.flush(); } }
 fn yes() -> bool => true;
 fn step() -> Result<i32, i32> => Ok(1);
 '''
@@ -210,12 +216,31 @@ def leaks():
                    loop(consume, f'held = {value};', consume, leave), ('N0350',))
 
 
+def guards():
+    """Sleeping while something may own a guard."""
+    holders = ('LOCK', 'Wrap { item: LOCK }', '(1, LOCK)', '[LOCK]', 'Some(LOCK)', 'Box.create(LOCK)!', 'same(LOCK)',
+               'Either<Lock>.Left(LOCK)', '[LOCK]; let first = (held, 2); let closure = move () => first.1')
+    sleeps = ('Console.flush();', 'deep(2);', 'napOf(make());', 'let _ = Sleeper {};', 'call(() => { deep(0); });',
+              'let _ = Box.create((1, Sleeper {}))!;', 'let o = make(); let erased: borrow dyn Nap = o; erased.nap();')
+    for holder, sleep, setting in itertools.product(holders, sleeps, SETTINGS):
+        hold = f'let held = {holder.replace("LOCK", "Lock { n: 1 }")};'
+        action = SETTINGS[setting][0].replace('ACTION', sleep)
+        yield Pair(f'sleep {holder} {sleep} {setting}', sample(hold, action), sample(f'{{ {hold} }}', action),
+                   ('N0295',))
+
+
 def campaign(bench, random, count):
-    """Checks `count` pairs, chosen evenly from the four families, or all of them if there are no more."""
-    families = [list(family()) for family in (leaks, moves, escapes, conflicts)]
-    pairs = []
+    """Checks `count` pairs, chosen evenly from the families, or all of them if there are no more. Effects are solved
+    only for a program with no other error, so each family has a file of its own."""
+    families = (leaks, guards, moves, escapes, conflicts)
     for index, family in enumerate(families):
-        pairs += random.sample(family, min(len(family), (count - len(pairs)) // (len(families) - index)))
+        pairs = list(family())
+        pairs = random.sample(pairs, min(len(pairs), count // (len(families) - index)))
+        judge(bench, pairs)
+        count -= len(pairs)
+
+
+def judge(bench, pairs):
     bad, good = Batch(PRELUDE, [pair.bad for pair in pairs]), Batch(PRELUDE, [pair.good for pair in pairs])
     accepted = []
     for pair, bad_codes, good_codes in zip(pairs, bench.check(bad), bench.check(good)):
