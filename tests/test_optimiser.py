@@ -7,7 +7,7 @@ from harness import ROOT, each, expect, expect_equal
 
 SITES = ROOT / 'tests/programs/optimised_sites.nova'
 REPORTS = ('--explain-bounds-checks', '--explain-overflow-checks', '--explain-allocations')
-SEEDS = range(int(os.environ.get('NOVAC_LOOP_SEEDS', '1')))
+SEEDS = {str(seed): seed for seed in range(int(os.environ.get('NOVAC_LOOP_SEEDS', '1')))}
 
 
 def outcomes(t, *options):
@@ -24,7 +24,8 @@ def test_each_marked_line_has_exactly_its_outcomes(t):
                          sorted(line.split('// => ')[1].split(', ')), f'line {number}')
 
 
-@each({'--no-bce': 'bounds check', '--no-oce': 'overflow check', '--no-placement': 'allocation'}.items())
+@each({'bounds': ('--no-bce', 'bounds check'), 'overflow': ('--no-oce', 'overflow check'),
+       'placement': ('--no-placement', 'allocation')})
 def test_a_switch_turns_its_pass_off(t, switch_and_topic):
     switch, topic = switch_and_topic
     expect_equal({outcome for _, outcome in outcomes(t, switch) if outcome.startswith(topic)}, {f'{topic} kept'})
