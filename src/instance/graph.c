@@ -1,6 +1,7 @@
 // Collects the instance graph, depth first, so that an endless instantiation is found before it spreads.
 #include "instance/graph.h"
 #include "instance/limits.h"
+#include "instance/provenance.h"
 #include "instance/targets.h"
 #include "nir/build.h"
 #include "types/properties.h"
@@ -10,7 +11,8 @@ typedef struct {
     InstanceGraph *graph;
     const Map *summaries;
     VEC(Node *) pending;
-    VEC(Site) sites; // of the node being visited
+    VEC(Site) sites;       // of the node being visited
+    Provenance provenance; // of its body
     bool too_deep;
 } Collector;
 
@@ -71,13 +73,26 @@ static void add_site(Collector *collector, const Node *node, Site site, const In
     if (callee || site.effects) VEC_PUSH(collector->worker->keep, &collector->sites, site);
 }
 
-static void add_call_of_value(Collector *collector, const Node *node, Site site, const Type *given) {
+static void add_call_of_core(Collector *collector, const Node *node, Site site, const Type *core) {
+    const Instance *target = callable_target(collector->worker, core);
+    if (!target) site.effects = core->effects;
+    site.is_deferred &= core->kind != TYPE_CLOSURE;
+    add_site(collector, node, site, target);
+}
+
+static bool has_deferred_params(const Decl *decl) {
+    for (uint32_t i = 0; decl && decl->kind == DECL_FUNCTION && i < decl->function.params.len; i++)
+        if (decl->function.params.at[i].effects_at_call) return true;
+    return false;
+}
+
+static void add_call_of_value(Collector *collector, const Node *node, Site site, Operand callee, const Type *given) {
     Worker *worker = collector->worker;
     const Type *core = callable_core(worker, given);
-    const Instance *target = callable_target(worker, core);
-    if (!target) site.effects = core->effects;
-    add_site(collector, node, site, target);
-    site.effects = 0;
+    site.is_deferred =
+        has_deferred_params(node->instance->item.decl) && provenance_of(&collector->provenance, callee).is_deferred;
+    add_call_of_core(collector, node, site, core);
+    site.is_deferred = false;
     if (!(core->flags & TYPE_ONCE)) add_site(collector, node, site, drop_target(worker, given, false));
 }
 
@@ -118,11 +133,27 @@ static void add_bounded_callables(Collector *collector, const Node *node, Site s
     }
 }
 
-static void add_call(Collector *collector, const Node *node, Site site, const Item *item) {
+static void add_deferred_calls(Collector *collector, const Node *node, Site site, const Decl *callee,
+                               const Operand *args) {
+    Worker *worker = collector->worker;
+    for (uint32_t i = 0; i < callee->function.params.len; i++) {
+        if (!callee->function.params.at[i].effects_at_call) continue;
+        Source source = provenance_of(&collector->provenance, args[i]);
+        site.is_deferred = source.is_deferred;
+        add_call_of_core(collector, node, site,
+                         callable_core(worker, instance_type(worker, node->instance, source.type)));
+    }
+}
+
+static void add_call(Collector *collector, const Node *node, Site site, const Item *item, const Operand *args) {
     Worker *worker = collector->worker;
     const Instance *callee =
         item->instance ? item->instance : instance_of(worker, instance_item(worker, node->instance, item->ref));
     if (callee->kind == INSTANCE_INTRINSIC) callee = intrinsic_target(worker, callee);
+    if (callee && has_deferred_params(callee->item.decl)) {
+        add_deferred_calls(collector, node, site, callee->item.decl, args);
+        site.forwards = true;
+    }
     add_site(collector, node, site, callee);
     if (callee && callee->item.args.len) add_bounded_callables(collector, node, site, callee);
 }
@@ -130,12 +161,12 @@ static void add_call(Collector *collector, const Node *node, Site site, const It
 static void add_inst(Collector *collector, const Node *node, const Body *body, const Inst *inst, Site site) {
     Worker *worker = collector->worker;
     if (inst->op == OP_CALL) {
-        add_call(collector, node, site, &body->items.at[inst->detail]);
+        add_call(collector, node, site, &body->items.at[inst->detail], inst_operands(body, inst));
         return;
     }
     const Type *type = instance_type(worker, node->instance, operand_type(body, inst_operands(body, inst)[0]));
     if (inst->op == OP_CALL_VALUE)
-        add_call_of_value(collector, node, site, type);
+        add_call_of_value(collector, node, site, inst_operands(body, inst)[0], type);
     else if (inst->op == OP_CAST)
         add_cast(collector, node, site, (CastKind)inst->kind, type,
                  instance_type(worker, node->instance, place_type(body, inst->dest)));
@@ -209,6 +240,7 @@ static void add_body(Collector *collector, Node *node, const Body *body) {
         node->body = body = kept;
     }
     if (body->decl) node->body = body;
+    collector->provenance = (Provenance){worker->scratch, body, NULL};
     uint32_t next_held = 0;
     for (uint32_t i = 0; i < body->insts.len; i++) {
         const Inst *inst = &body->insts.at[i];

@@ -22,6 +22,8 @@ typedef struct {
     uint8_t op;    // of the instruction
     Effects effects;
     bool no_alloc;
+    bool is_deferred; // a call of an `@effectsOf` parameter, which counts where the function is called
+    bool forwards;    // the calls that the callee defers have sites of their own here
 } Site;
 
 typedef struct {

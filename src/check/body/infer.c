@@ -116,6 +116,10 @@ static const Type *natural_type(const Inference *inference, const GenericParam *
     if (value->type->kind != TYPE_REF && value->type->kind != TYPE_ADT && value->type->kind != TYPE_ARRAY)
         return value->type;
     if (meets_bounds(inference, param, value->type)) return value->type;
+    // A bound such as `Send` is about the value itself, and so is any bound on an owner that is given away.
+    BuiltinBound unmet = BOUND_INTEGER;
+    bool is_admitted = param_admits(c->worker, inference->generics->params.at[param->index], value->type, &unmet);
+    if (is_admitted ? !is_borrowed && value->type->kind != TYPE_REF : unmet < BOUND_INTEGER) return value->type;
     for (Expr *step = value; step; step = read_through(c, step)) {
         bool can_take = is_borrowed || type_is_copy(c->worker, step->type);
         if (step != value && can_take && meets_bounds(inference, param, step->type)) return step->type;
