@@ -1,4 +1,4 @@
-// Links 100 million nodes into lists with a bump allocator, which is reset after each list.
+// Links 500 million nodes into lists with a bump allocator, which is reset after each list.
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +47,7 @@ __attribute__((noinline)) static uint64_t fill(Arena *arena, uint64_t first) {
 int main(void) {
     Arena arena = {0};
     uint64_t sum = 0;
-    for (uint64_t round = 0; round < 10000; round++) {
+    for (uint64_t round = 0; round < 50000; round++) {
         arena = (Arena){.first = arena.first, .unused = &arena.first};
         sum += fill(&arena, round);
     }

@@ -1,4 +1,4 @@
-// Looks up 4,096 handles, an eighth of them stale, until there have been 100 million lookups.
+// Looks up 4,096 handles, an eighth of them stale, until there have been 500 million lookups.
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -47,7 +47,7 @@ int main(void) {
     }
     for (size_t i = 0; i < COUNT; i += 8) slots[handles[i].index].generation++;
     uint64_t sum = 0;
-    for (int round = 0; round < 24414; round++) {
+    for (int round = 0; round < 122070; round++) {
         *slot_map_get(&map, handles[1]) += 1;
         sum += total(&map, handles, COUNT);
     }

@@ -1,4 +1,4 @@
-// Replaces one of 1,024 pooled values 100 million times.
+// Replaces one of 1,024 pooled values 500 million times.
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,7 +41,7 @@ int main(void) {
     Item *items[1024];
     for (uint64_t value = 0; value < 1024; value++) items[value] = pool_take(&pool, value, 0);
     uint64_t sum = 0;
-    for (uint64_t step = 0; step < 100000000; step++) {
+    for (uint64_t step = 0; step < 500000000; step++) {
         size_t index = step * 0x9E3779B97F4A7C15U >> 54;
         sum += items[index]->value;
         Item *item = pool_take(&pool, step ^ 5, step);
