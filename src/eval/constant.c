@@ -30,8 +30,10 @@ static const Value *fold_literals(Worker *worker, const Body *body) {
         const Place *dest = &body->places.at[inst->dest];
         if (dest->kind != PLACE_LOCAL) return NULL;
         Value *items = ARENA_ARRAY(worker->keep, Value, inst->operand_count);
-        for (uint32_t i = 0; i < inst->operand_count; i++)
+        for (uint32_t i = 0; i < inst->operand_count; i++) {
             if (!fold_operand(body, locals, inst_operands(body, inst)[i], &items[i])) return NULL;
+            if (items[i].kind == VALUE_TEXT) items[i].text = str_copy(worker->keep, items[i].text);
+        }
         locals[dest->index] = inst->op == OP_USE
                                   ? items[0]
                                   : (Value){.kind = inst->op == OP_REPEAT ? VALUE_REPEAT : VALUE_AGGREGATE,
