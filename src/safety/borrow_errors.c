@@ -277,7 +277,9 @@ static void explain_later_use(const Borrows *b, Diag *diag, const Loan *loan, co
     } else if (op == OP_TOUCH && !holder->name) {
         diag_note(diag, "a value stays borrowed while it is matched, indexed or looped over");
     } else {
-        diag_label(diag, later->span, "the loan is used %shere",
+        // An argument is shown by its call.
+        Span span = later->span.start == loan->use->span.start ? inst_at(b, later->point)->span : later->span;
+        diag_label(diag, span, "the loan is used %shere",
                    later->point < finding->conflict->point ? "in the next round of the loop, " : "later, ");
     }
 }

@@ -27,7 +27,8 @@ Var *vars_new(Regions *r, uint32_t count, VarKind kind) {
 }
 
 void edge_add(Regions *r, Var from, Var to, Cause cause) {
-    if (from != to && from != REGION_STATIC) VEC_PUSH(r->arena, &r->edges, (Edge){from, to, r->point, cause});
+    // An edge from a local's region to itself matters: it keeps the loans across `x = x`.
+    if (from != REGION_STATIC) VEC_PUSH(r->arena, &r->edges, (Edge){from, to, r->point, cause});
 }
 
 static bool is_repeat(const Type *type, uint32_t index) {

@@ -115,6 +115,7 @@ static void bind_header(Regions *r, Frame *frame, Var first_new, Annotated writt
         Var *var = origin.param == ORIGIN_OWN ? &frame->regions[written.regions[origin.slot]]
                                               : &frame->slots[origin.param][origin.slot];
         if (*var >= first_new) *var = actual.regions[i];
+        if (*var == actual.regions[i]) continue;
         edge_add(r, *var, actual.regions[i], CAUSE_FLOW);
         edge_add(r, actual.regions[i], *var, CAUSE_FLOW);
     }

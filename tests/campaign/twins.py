@@ -129,7 +129,8 @@ STEPS = [
 
 STATEMENTS = ['see(«Ref»);'] * 5 + ['poke(«Mut»);', 'show(«Int»);'] * 2 + [
     '«Refs!».push(«Ref»)!; ¦ «Refs!».push(«Ref»);', '«Objs!».push(make())!; ¦ «Objs!».push(make());',
-    '«Cell.».set(«Ref»);', 'put(«RefMut», «Ref»);', 'call(() => { poke(«Mut»); }); ¦ call(|| { poke(«Mut»); });',
+    '«Cell.».set(«Ref»);', 'call(() => { poke(«Mut»); }); ¦ call(|| { poke(«Mut»); });',
+    'put(«RefMut», «Ref»); ¦ { let read_first = «Ref»; put(«RefMut», read_first); }',
     'swap<borrow Obj>(«RefMut», «RefMut»); ¦ std::mem::swap::<&Obj>(«RefMut», «RefMut»);',
 ]
 
@@ -168,8 +169,9 @@ fn case@@() {
         for each in all.iter() { see(each); }
     }
 }
-fn body@@<'a, 'b>(mut v0: &'a mut Obj, mut v1: &'b Obj, mut v2: &'a Obj,
-        mut v3: &mut Vec<&'b Obj>, mut v4: &'a mut Node) -> &'a Obj {
+fn body@@<'a, 'b>(v0: &'a mut Obj, v1: &'b Obj, v2: &'a Obj, v3: &mut Vec<&'b Obj>, v4: &'a mut Node) -> &'a Obj {
+    // Nova infers the regions of a parameter as it does those of a local.
+    let (mut v0, mut v1, mut v2, mut v3, mut v4) = (v0, v1, v2, v3, v4);
 '''
 PARAMETERS = (('v0', 'Mut'), ('v1', 'Ref'), ('v2', 'Ref'), ('v3', 'RefsMut'), ('v4', 'Cursor'))
 HOLE = re.compile(r'«([^»]*)»')
