@@ -15,7 +15,7 @@ from harness.packages import compiled_units, package
 
 PACKAGES = ['make', 'ninja-build', 'ccache', 'distcc', 'tcc', 'bash']
 USES_HEADER = ('@header("a $#1.h") extern "C" { fn number() -> i32; }\n'
-               'fn main() { unsafe { Console.writeLine(number()); } }\n')
+               '/// Safety: it only gives a number.\nfn main() { unsafe { Console.writeLine(number()); } }\n')
 HELLO = 'fn main() { Console.writeLine("hello"); }\n'
 
 

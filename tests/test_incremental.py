@@ -95,7 +95,8 @@ class Program:
             t.write(f'app/{folder}/scale.h', '#ifndef OFFSET\n#define OFFSET 0\n#endif\n'
                     f'static inline int64_t scaled(int64_t a) {{ return a * {factor} + OFFSET; }}\n')
         for index, module in self.modules.items():
-            t.write(f'app/src/{module["name"]}.nova', '''fn f{0}(a: i64{parameter}) -> i64 {{ {body} }}
+            t.write(f'app/src/{module["name"]}.nova', '''/// Safety: `scaled` takes any number.
+                fn f{0}(a: i64{parameter}) -> i64 {{ {body} }}
                 struct Item{0} {{ value: i64; {padding} }}
                 impl Sized for Item{0} {{ fn size(borrow this) -> i64 => this.value + {size}; }}
                 '''.format(index, **module))

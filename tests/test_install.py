@@ -10,7 +10,7 @@ BUILD_SECONDS = 900
 
 
 def copy_sources(t):
-    for name in 'src', 'lib', 'runtime', 'tools':
+    for name in 'src', 'lib', 'runtime', 'tools', 'docs':
         shutil.copytree(ROOT / name, t.folder / 'novac' / name)
     shutil.copy(ROOT / 'Makefile', t.folder / 'novac')
     return t.folder / 'novac'

@@ -18,7 +18,7 @@ int main(void) {
 
 def copy_checkout(t, *names):
     checkout = t.folder / 'checkout'
-    for name in ('Makefile', 'tools', *names):
+    for name in ('Makefile', 'tools/embed.c', *names):
         (checkout / name).parent.mkdir(parents=True, exist_ok=True)
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, checkout / name)
     return checkout
@@ -34,7 +34,7 @@ def test_embedding_follows_the_files(t):
         t.write(f'checkout/{name}', content)
 
     def verify():
-        t.run('make', '-C', checkout).expect_status(0)
+        t.run('make', '-C', checkout, 'build/novac').expect_status(0)
         expect_equal(t.output_of(checkout / 'build/novac'),
                      ''.join(f'{name}={content.hex()}00\n' for name, content in sorted(files.items())))
 
@@ -49,7 +49,7 @@ def test_embedding_follows_the_files(t):
 
 @full
 def test_demo_and_install(t):
-    checkout = copy_checkout(t, 'src', 'lib', 'runtime', 'examples', 'README.md')
+    checkout = copy_checkout(t, 'src', 'lib', 'runtime', 'tools/bind', 'docs', 'examples', 'README.md')
     t.run('make', '-C', checkout, 'install', f'DESTDIR={t.folder}/a stage', 'PREFIX=/opt/nova',
           timeout=900).expect_status(0)
     expect('README.md' in t.output_of('make', '-s', '-C', checkout, 'demo'), '`make demo` did not count README.md')

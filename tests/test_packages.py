@@ -39,7 +39,7 @@ def test_no_package(t):
 
 def test_diamond(t):
     package(t, 'base', 'public struct Pair<T> { public a: T; public b: T; }\n'
-                       'public fn first<T>(pair: borrow Pair<T>) -> borrow T => pair.a;\n' + number(1))
+                       'public fn first<T>(pair: borrow Pair<T>) -> borrow T => borrow pair.a;\n' + number(1))
     package(t, 'left-side', 'import base.Pair;\npublic fn make() -> Pair<i32> => Pair { a: 40, b: 0 };\n' + number(2),
             'base = { path = "../base" }')
     app = package(t, 'app', 'import left_side;\nfn main() {\n    let pair = make();\n'
@@ -82,7 +82,7 @@ def test_only_direct_dependencies_are_visible(t):
 
 def package_with_c(t):
     package(t, 'base', '@header("scale.h")\nextern "C" { fn scaled(x: i32) -> i32; }\n'
-                       'public fn number() -> i32 { unsafe { return scaled(6); } }\n',
+                       '/// Safety: any number will do.\npublic fn number() -> i32 { unsafe { return scaled(6); } }\n',
             keys='c = ["c code/it\'s.c"]\ninclude = ["include"]\ncflags = ["-DFACTOR=(3 + 4)"]\nlibraries = ["m"]')
     t.write('base/include/scale.h', 'int scaled(int x);\n')
     t.write("base/c code/it's.c", '#include <scale.h>\nint scaled(int x) { return x * FACTOR; }\n')

@@ -32,7 +32,8 @@
 #define NV_UNREACHABLE() for (;;)
 #define nv_unlikely(...) (__VA_ARGS__)
 #endif
-#define NV_SECTION(name) __attribute__((__section__(name)))
+// glibc defines the spelling `__attribute__` away for TinyCC.
+#define NV_SECTION(name) __attribute((__section__(name)))
 #define NV_USED __attribute__((__used__))
 // Another symbol for a function, which only a debugger uses.
 #if NV_GNU && defined(__ELF__)
@@ -41,8 +42,8 @@
 #else
 #define NV_ALIAS(function, name, symbol)
 #endif
-#define NV_WEAK __attribute__((__weak__))
-#define NV_ALIGNED(bytes) __attribute__((__aligned__(bytes)))
+#define NV_WEAK __attribute((__weak__))
+#define NV_ALIGNED(bytes) __attribute((__aligned__(bytes)))
 #define NV_RETURN_ADDRESS() ((size_t)__builtin_return_address(0))
 
 // NV_GENERATED_CODE turns off the warnings that guess at mistakes in a program's logic. novac has proved these

@@ -88,6 +88,20 @@ static bool write_instance(Encoder *encoder, const Instance *instance) {
     return number_new(encoder, instance);
 }
 
+static uint64_t site_bits(const Site *site) {
+    return (uint64_t)(site->op | site->kind << 8 | site->no_alloc << 12 | site->is_deferred << 13 |
+                      site->forwards << 14 | site->effects << 15);
+}
+
+static Site site_from_bits(uint64_t bits) {
+    return (Site){.op = (uint8_t)bits,
+                  .kind = bits >> 8 & 15,
+                  .no_alloc = bits >> 12 & 1,
+                  .is_deferred = bits >> 13 & 1,
+                  .forwards = bits >> 14 & 1,
+                  .effects = (Effects)(bits >> 15)};
+}
+
 static void write_function(Encoder *encoder, const Node *node, uint32_t position) {
     for (const Site *site = node->sites.at; site < node->sites.at + node->sites.len; site++)
         if (site->guard || (site->callee && !write_instance(encoder, site->callee->instance))) return;
@@ -96,8 +110,7 @@ static void write_function(Encoder *encoder, const Node *node, uint32_t position
     record_write_u64(encoder->out, node->sites.len);
     for (const Site *site = node->sites.at; site < node->sites.at + node->sites.len; site++) {
         record_write_u64(encoder->out, site->callee ? number_of(encoder, site->callee->instance) : 0);
-        record_write_u64(encoder->out, (uint64_t)site->effects << 24 | (uint64_t)site->no_alloc << 16 |
-                                           (uint64_t)site->kind << 8 | site->op);
+        record_write_u64(encoder->out, site_bits(site));
     }
 }
 
@@ -175,11 +188,7 @@ static const Summary *read_function(Decoder *decoder) {
     summary->at = ARENA_ARRAY(decoder->worker->keep, SummarySite, summary->len);
     for (SummarySite *entry = summary->at; entry < summary->at + summary->len; entry++) {
         entry->callee = read_numbered(decoder);
-        uint64_t bits = record_read_u64(&decoder->bytes);
-        entry->site = (Site){.op = (uint8_t)bits,
-                             .kind = (uint8_t)(bits >> 8),
-                             .no_alloc = bits >> 16 & 1,
-                             .effects = (Effects)(bits >> 24)};
+        entry->site = site_from_bits(record_read_u64(&decoder->bytes));
     }
     return summary;
 }
