@@ -57,7 +57,7 @@
     NV_ALLOW("-Wunused-result") NV_ALLOW("-Wtype-limits") NV_ALLOW("-Wtautological-compare") NV_ALLOW("-Waddress")   \
     NV_ALLOW("-Winfinite-recursion") NV_ALLOW("-Warray-bounds") NV_ALLOW("-Woverlength-strings")                     \
     NV_ALLOW("-Wformat-nonliteral") NV_ALLOW("-Wformat-security") NV_ALLOW("-Wuninitialized")                        \
-    NV_ALLOW("-Wfree-nonheap-object")
+    NV_ALLOW("-Wfree-nonheap-object") NV_ALLOW("-Wmissing-braces") NV_ALLOW("-Wmissing-field-initializers")
 #if defined(__clang__)
 #define NV_GENERATED_CODE                                                                                            \
     NV_ALLOW("-Wunknown-warning-option") NV_ALLOW_COMMON NV_ALLOW("-Wself-assign") NV_ALLOW("-Wnull-dereference")    \

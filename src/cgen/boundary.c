@@ -108,6 +108,7 @@ static const char *const *parameter_names(Writer *w, const Decl *decl) {
 }
 
 void declare_c_entry(Writer *w, Entity *entity) {
+    if (entity->instance->result->kind == TYPE_NEVER) put(w, "_Noreturn ");
     put(w, "%s;\n", c_signature(w, entity->instance, entity->name, parameter_names(w, entity->instance->item.decl)));
 }
 

@@ -104,6 +104,15 @@ CExpr expr_deref(Writer *w, CExpr pointer) {
     return result;
 }
 
+CExpr expr_compound(Writer *w, const char *type, const char *braces) {
+    return (CExpr){.text = format(w, "(%s)%s", type, braces), .flags = EXPR_COMPOUND};
+}
+
+const char *as_initialiser(Writer *w, CExpr value) {
+    if (!(value.flags & EXPR_COMPOUND)) return value.text;
+    return value.text[0] == '(' ? strchr(value.text, ')') + 1 : format(w, "NV_TEXT%s", value.text + strlen("NV_STR"));
+}
+
 // The preprocessor splits at the commas of a compound literal.
 const char *macro_argument(Writer *w, CExpr value) {
     return strchr(value.text, '{') ? format(w, "(%s)", value.text) : value.text;

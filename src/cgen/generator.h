@@ -132,6 +132,7 @@ enum {                  // CExpr.flags
     EXPR_READ_ONLY = 2, // a place that may be `const` in C
     EXPR_FOREIGN = 4,   // a place whose exact type only a C header knows
     EXPR_BARE = 8,      // an array that is not wrapped in a struct
+    EXPR_COMPOUND = 16, // a compound literal
 };
 
 // A C expression. `text` is NULL for a value of size zero, and is the view or `dyn` pointer for an unsized place.
@@ -161,6 +162,8 @@ CExpr expr_cast(Writer *w, const char *type, CExpr value);
 CExpr expr_unconst(Writer *w, const char *type, CExpr pointer);
 CExpr expr_member(Writer *w, CExpr whole, const char *member);
 CExpr expr_deref(Writer *w, CExpr pointer);
+CExpr expr_compound(Writer *w, const char *type, const char *braces);
+const char *as_initialiser(Writer *w, CExpr value); // where C knows the type already
 const char *macro_argument(Writer *w, CExpr value);
 const char *declarator(Writer *w, const char *type, const char *name);
 

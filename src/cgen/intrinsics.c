@@ -135,7 +135,7 @@ static CExpr view_from_raw(Function *f, const Instance *callee) {
     const Type *sequence = callee->result->args.at[0];
     if (sequence->kind == TYPE_CHARS && pointee_of(callee)->kind != TYPE_U8)
         pointer = expr_cast(f->w, "void *", pointer);
-    return postfix(format(f->w, "(%s){%s, %s}", type_use(f->w, callee->result), pointer.text, length.text));
+    return expr_compound(f->w, type_use(f->w, callee->result), format(f->w, "{%s, %s}", pointer.text, length.text));
 }
 
 static CExpr is_null(Function *f, const Instance *callee) {

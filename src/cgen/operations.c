@@ -8,7 +8,7 @@ static void render_cast(Function *f) {
     CExpr value = operand_value(f, 0);
     if (value.text && f->inst->kind == CAST_ERASE) {
         const Entity *table = use(w, ENTITY_TABLE, f->body->items.at[f->inst->detail].instance);
-        render_value(f, postfix(format(w, "(struct nv_dyn){%s, &%s.nv_base}", value.text, table->name)), to);
+        render_value(f, expr_compound(w, "struct nv_dyn", format(w, "{%s, &%s.nv_base}", value.text, table->name)), to);
     } else if (value.text && f->inst->kind == CAST_NUMBER && from->kind == TYPE_ADT) {
         render_value(f, expr_cast(w, type_use(w, to), access_tag(w, value, from)), to);
     } else if (value.text && from->kind == TYPE_USIZE && to->kind != TYPE_USIZE && f->inst->kind == CAST_POINTER) {
@@ -23,7 +23,7 @@ static CExpr length_of(Function *f, CExpr sequence, const Type *type) {
 }
 
 static CExpr make_view(Function *f, CExpr first, CExpr length) {
-    return postfix(format(f->w, "(%s){%s, %s}", type_use(f->w, dest_type(f)), first.text, length.text));
+    return expr_compound(f->w, type_use(f->w, dest_type(f)), format(f->w, "{%s, %s}", first.text, length.text));
 }
 
 static void render_borrow(Function *f) {
@@ -133,12 +133,16 @@ static CExpr aggregate_expr(Function *f, const Type *type) {
     Text parts = {0};
     if (form == FORM_TAGGED) list_add(&parts, format(w, ".tag = %s", literal_tag(w, type, variant).text));
     for (uint32_t i = 0; i < f->inst->operand_count; i++) {
-        const char *part = operand_as(f, i, part_type(f, type, i)).text;
+        if (is_zero_literal(f, i) && ctype_of(w, part_type(f, type, i))->form == FORM_IMPORTED &&
+            type->kind == TYPE_ADT)
+            continue;
+        const char *part = as_initialiser(w, operand_as(f, i, part_type(f, type, i)));
         bool is_named = type->kind == TYPE_ADT;
         if (part) list_add(&parts, is_named ? format(w, ".%s = %s", member_name(w, type, variant, i), part) : part);
     }
-    return postfix(
-        format(w, form == FORM_ARRAY ? "(%s){{%s}}" : "(%s){%s}", type_use(w, type), list_finish(w, &parts)));
+    if (!parts.len) list_add(&parts, "0");
+    return expr_compound(w, type_use(w, type),
+                         format(w, form == FORM_ARRAY ? "{{%s}}" : "{%s}", list_finish(w, &parts)));
 }
 
 static void render_aggregate(Function *f) {

@@ -41,7 +41,7 @@ static void write_pending(Function *f, LocalId local) {
     Variable *v = &f->variables[local];
     uint32_t point = f->point;
     f->point = v->point;
-    write_statement(f, format(f->w, "%s = %s", local_declarator(f, local), v->pending->text));
+    write_statement(f, format(f->w, "%s = %s", local_declarator(f, local), as_initialiser(f->w, *v->pending)));
     f->point = point;
     v->pending = NULL;
 }
@@ -219,7 +219,7 @@ static bool leave_pending(Function *f, LocalId local, CExpr value) {
     if (!v->is_single_use || !is_small || strlen(value.text) > FOLD_TEXT_LIMIT) return false;
     if (f->traits.action) flush(f, &(Traits){.reads_memory = f->traits.action == ACTION_CALL, .action = ACTION_CHECK});
     if (f->pending_count == PENDING_LIMIT) pending_flush(f);
-    value.flags &= EXPR_LITERAL;
+    value.flags &= EXPR_LITERAL | EXPR_COMPOUND;
     v->pending = arena_copy(f->w->worker->scratch, &value, sizeof value);
     v->traits = f->traits;
     v->point = f->point;
@@ -233,8 +233,9 @@ static void store_value(Function *f, CExpr value) {
     const Place *place = &f->body->places.at[dest];
     bool declares =
         place->kind == PLACE_LOCAL && place->index > f->body->param_count && !f->variables[place->index].is_declared;
-    const char *text = declares ? format(f->w, "%s = %s", local_declarator(f, place->index), value.text)
-                                : access_store(f->w, dest_expr(f), place->type, value);
+    const char *text = declares
+                           ? format(f->w, "%s = %s", local_declarator(f, place->index), as_initialiser(f->w, value))
+                           : access_store(f->w, dest_expr(f), place->type, value);
     Traits clash = written_by(f, dest);
     clash.reads_memory |= f->traits.action == ACTION_CALL;
     flush(f, &clash);

@@ -143,7 +143,8 @@ const CType *ctype_of(Writer *w, const Type *type) {
     c.layout = layout_of(w->worker, type);
     c.form = form_of(w, type, c.layout);
     c.mixes_registers = c.form >= FORM_ARRAY && c.layout->size <= 16 && holds_float(w->worker, type);
-    c.is_indirect = c.layout->size > LARGE_SIZE || (c.mixes_registers && w->worker->program->options.debug);
+    c.is_indirect =
+        c.layout->size > LARGE_SIZE || c.layout->align > 16 || (c.mixes_registers && w->worker->program->options.debug);
     describe(w, &c);
     if (generator->scope == SCOPE_PROGRAM)
         return intern_table_intern(&generator->type_table, type->hash, &c, ctype_equal, ctype_create);

@@ -231,9 +231,9 @@ CExpr value_expr(Writer *w, const Value *value) {
     if (value->kind == VALUE_INT && c->form == FORM_NUMBER) return literal_integer(w, value->type, value->bits);
     if (value->kind == VALUE_FLOAT) return literal_float(w, value->type, value->number);
     if (value->kind == VALUE_TEXT && c->form == FORM_VIEW && value->type->args.at[0]->kind == TYPE_CHARS)
-        return postfix(format(w, "NV_STR(%s)", literal_string(w, value->text)));
+        return (CExpr){.text = format(w, "NV_STR(%s)", literal_string(w, value->text)), .flags = EXPR_COMPOUND};
     const char *text = initialiser(w, value, postfix("nv_unnamed"));
-    if (!c->is_scalar) return postfix(format(w, "(%s)%s", c->name, text));
+    if (!c->is_scalar) return expr_compound(w, c->name, text);
     if (strcmp(text, "NULL") == 0) return expr_cast(w, c->name, postfix(text));
     CExpr result = text[0] == '(' || text[0] == '&' || text[0] == '-' ? unary(text) : postfix(text);
     if (c->form == FORM_NUMBER || c->form == FORM_TAG) result.flags = EXPR_LITERAL;

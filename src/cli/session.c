@@ -75,7 +75,9 @@ static bool choose_options(Session *session, Options *options) {
         return log_error(session->log, "%s has no `main` to run; try `novac test` or `novac build`",
                          options->freestanding ? "a freestanding program" : "this kind of package");
     session->emit = arguments->emit ? arguments->emit : has_main || options->testing ? EMIT_EXE : EMIT_OBJ;
-    options->needs_main = !options->freestanding && session->emit == EMIT_EXE && (builds || session->goal == GOAL_RUN);
+    bool has_c = session->project.workspace.c.files.len > 0; // which may hold `main`
+    options->needs_main =
+        !options->freestanding && !has_c && session->emit == EMIT_EXE && (builds || session->goal == GOAL_RUN);
     return choose_target(session, options);
 }
 
