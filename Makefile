@@ -25,7 +25,7 @@ LLVM ?= $(lastword /usr $(sort $(wildcard /usr/lib/llvm-*/include/clang-c/../..)
 has_header = $(shell $(CC) $(CPPFLAGS) $2 -E -include $1 -xc /dev/null >/dev/null 2>&1 && echo yes)
 COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp) \
 	$(if $(call has_header,clang-c/Index.h,-I$(LLVM)/include),build/novac-bind)
-EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src docs/diagnostics),$(shell find $(folder) -type f ! -name '.*')))
+EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src assets docs/diagnostics),$(shell find $(folder) -type f ! -name '.*')))
 
 .PHONY: all dev asan tsan demo test test-full test-kernel campaign lint bench vsix install dist clean FORCE
 .DELETE_ON_ERROR:

@@ -15,6 +15,8 @@ const Option option_table[] = {
     OPTION("--update", NULL, FLAG, update, FETCH, "pin the commits that the tags and branches name now"),
     OPTION("--lib", NULL, FLAG, library, NEW, "a library, and not an executable"),
     OPTION("--check", NULL, FLAG, only_checks, FORMAT, "change nothing; list the files that would change"),
+    OPTION("--library", NULL, FLAG, documents_library, DOC, "describe Nova's own library"),
+    OPTION("--private", NULL, FLAG, shows_private, DOC, "include what is not public"),
     OPTION("--filter", "TEXT", STRING, filter, TEST, "run only the tests whose names contain TEXT"),
     OPTION("--at", "FILE:LINE", STRING, at, INSPECT, "the line to look at, just before it runs"),
     OPTION("--json", NULL, FLAG, json, INSPECT, "answer in JSON"),

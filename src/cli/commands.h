@@ -13,6 +13,7 @@ int command_fetch(Arena *arena, const Arguments *arguments, Text *log);
 int command_fmt(Arena *arena, const Arguments *arguments, Text *log);
 int command_fix(Arena *arena, const Arguments *arguments, Text *log);
 int command_explain(Arena *arena, const Arguments *arguments, Text *log);
+int command_doc(Arena *arena, const Arguments *arguments, Text *log);
 int command_inspect(Arena *arena, const Arguments *arguments, Text *log);
 int command_bind(Arena *arena, const Arguments *arguments, Text *log);
 int command_gdb(Arena *arena, const Arguments *arguments, Text *log);

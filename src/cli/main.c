@@ -15,6 +15,8 @@ const Command command_table[] = {
     {"fmt", "[FILE...]", "lay out source files in the one style; `-` is standard input", GROUP_FORMAT | GROUP_PACKAGE,
      command_fmt},
     {"fix", "[FILE...]", "apply the fixes that are certain", GROUP_PROGRAM | GROUP_PACKAGE, command_fix},
+    {"doc", "[FILE...]", "write a searchable HTML reference", GROUP_PROGRAM | GROUP_PACKAGE | GROUP_OUTPUT | GROUP_DOC,
+     command_doc},
     {"explain", "[CODE...]", "describe a diagnostic, with examples; or list them all", 0, command_explain},
     {"new", "FOLDER", "start a package", GROUP_NEW, command_new},
     {"fetch", "[PACKAGE]", "get the git dependencies and pin them in nova.lock", GROUP_PACKAGE | GROUP_FETCH,

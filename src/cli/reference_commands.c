@@ -1,5 +1,7 @@
 // `explain` and `doc`, the commands that describe the language and a package.
+#include "build/output.h"
 #include "cli/session.h"
+#include "tools/doc/doc.h"
 #include "tools/explain.h"
 
 // Takes `N0250`, `n0250`, `0250` and `250`.
@@ -25,4 +27,37 @@ int command_explain(Arena *arena, const Arguments *arguments, Text *log) {
     }
     print_text(&out);
     return STATUS_OK;
+}
+
+static bool write_reference(Session *session) {
+    const Arguments *arguments = session->arguments;
+    const Program *program = &session->compilation->program;
+    const Manifest *root = session->project.root;
+    DocRequest request = {program->root, root->name, arguments->shows_private};
+    if (arguments->documents_library)
+        request = (DocRequest){program->library, "The Nova library", arguments->shows_private};
+    const char *folder = arguments->output;
+    if (!folder) folder = root->path ? path_join(session->arena, root->folder, OUTPUT_FOLDER "/doc") : "doc";
+    const char *path = path_join(session->arena, folder, "index.html");
+    Text page = {0};
+    doc_render(session->compilation, &request, &page);
+    if (!output_write_file(path, text_finish(&page, session->arena), session->log)) return false;
+    text_printf(&page, "%s\n", path);
+    print_text(&page);
+    return true;
+}
+
+// The library is the same for every program, so an empty one will do.
+int command_doc(Arena *arena, const Arguments *given, Text *log) {
+    Arguments arguments = *given;
+    if (arguments.documents_library && arguments.operands.len == 0) VEC_PUSH(arena, &arguments.operands, "/dev/null");
+    Session session = {.arena = arena, .arguments = &arguments, .log = log, .goal = GOAL_CHECK, .forgoes_reuse = true};
+    int status = session_open(&session);
+    if (status == STATUS_OK) {
+        bool is_valid = session_check(&session);
+        if (!is_valid) session_report(&session);
+        status = is_valid && write_reference(&session) ? STATUS_OK : STATUS_ERRORS;
+    }
+    session_close(&session);
+    return status;
 }

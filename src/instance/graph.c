@@ -295,18 +295,28 @@ static void reach_main_error(Collector *collector) {
           main->span);
 }
 
+static InstanceGraph *follow_roots(Collector *collector) {
+    for (uint32_t i = 0, count = collector->pending.len; i < count; i++)
+        collector->pending.at[i] = collector->graph->nodes.at[count - 1 - i];
+    while (collector->pending.len && !collector->too_deep) visit(collector, VEC_POP(&collector->pending));
+    if (collector->too_deep)
+        collector->graph->nodes.len = 0;
+    else
+        limits_check(collector->worker, collector->graph);
+    return collector->graph;
+}
+
 InstanceGraph *instance_graph_collect(Worker *worker, const Map *summaries) {
     const Program *program = worker->program;
     Collector collector = {.worker = worker, .graph = ARENA_NEW(worker->keep, InstanceGraph), .summaries = summaries};
     for (uint32_t i = 0; i < program->packages.len; i++)
         if (!program->packages.at[i]->is_library) reach_roots(&collector, program->packages.at[i]);
     reach_main_error(&collector);
-    for (uint32_t i = 0, count = collector.pending.len; i < count; i++)
-        collector.pending.at[i] = collector.graph->nodes.at[count - 1 - i];
-    while (collector.pending.len && !collector.too_deep) visit(&collector, VEC_POP(&collector.pending));
-    if (collector.too_deep)
-        collector.graph->nodes.len = 0;
-    else
-        limits_check(worker, collector.graph);
-    return collector.graph;
+    return follow_roots(&collector);
+}
+
+InstanceGraph *instance_graph_of(Worker *worker, const Instance *const *roots, uint32_t count) {
+    Collector collector = {.worker = worker, .graph = ARENA_NEW(worker->keep, InstanceGraph), .summaries = &(Map){0}};
+    for (uint32_t i = 0; i < count; i++) reach(&collector, roots[i], NULL, SPAN_NONE);
+    return follow_roots(&collector);
 }

@@ -49,5 +49,7 @@ typedef struct InstanceGraph InstanceGraph;
 // only for some type arguments: depth, sizes, constants. Runs after every body of those packages is checked.
 // `summaries` maps the Decl of each function that was left unchecked to its Summary.
 InstanceGraph *instance_graph_collect(Worker *worker, const Map *summaries);
+// The same from chosen instances, for a tool.
+InstanceGraph *instance_graph_of(Worker *worker, const Instance *const *roots, uint32_t count);
 
 #endif

@@ -156,6 +156,7 @@ static Diag *report_unmet_bound(const Scope *scope, const Type *type, const Type
 }
 
 static bool bound_holds(const Scope *scope, const Type *type, const Type *bound) {
+    if (DECL_IS(scope->decl, BROKEN)) return true; // its own bounds may be missing or already reported
     impls_file(scope->worker);
     return has_error(type) || has_error(bound) ||
            impl_select(scope->worker, &scope->decl->generics, type, bound).kind != SELECTED_NONE;
@@ -178,7 +179,7 @@ static bool require_param(const Scope *scope, ItemRef item, uint32_t index, Span
     Worker *worker = scope->worker;
     const GenericParam *param = item.decl->generics.params.at[index];
     const Type *arg = item.args.at[index];
-    if (is_unknown(arg) || has_error(arg)) return true;
+    if (is_unknown(arg) || has_error(arg) || DECL_IS(scope->decl, BROKEN)) return true;
     const Decl *holder = decl_is_adt(item.decl) ? item.decl : param->owner;
     if (arg->kind == TYPE_DYN && decl_is_adt(holder) && !adt_param_admits_dyn(worker, holder, index)) {
         report_bare_dyn(worker, arg, span);

@@ -70,7 +70,11 @@ static void validate_all(Worker *worker) {
     ArenaMark mark = arena_mark(worker->scratch);
     for (uint32_t i = 0; i < tables->uses.len; i++) {
         TypeUse use = tables->uses.at[i];
+        uint32_t errors = worker->diags->error_count;
         type_use_validate(worker, &use);
+        // Its body would meet the same mistake at each use of the type.
+        if (worker->diags->error_count > errors && use.scope->kind == DECL_FUNCTION)
+            ((Decl *)use.scope)->flags |= DECL_FLAG(BROKEN);
         arena_rewind(worker->scratch, mark);
     }
     for (uint32_t i = 0; i < tables->all.len; i++) {

@@ -147,6 +147,9 @@ static void consider_method(const Scope *scope, const Type *type, const Decl *me
     bool is_visible = access_allows(scope, interface, interface->access);
     if (!is_visible && in_library(interface)) return;
     Selection found = impl_select(scope->worker, &scope->decl->generics, type, open_bound(scope->worker, interface));
+    // `r.clone()` means a copy of what `r` refers to, and never of the reference.
+    bool is_reference = type->kind == TYPE_REF && !type_is_view(type);
+    if (is_reference && found.kind == SELECTED_IMPL && DECL_IS(found.impl.decl, FALLBACK)) return;
     if (found.kind != SELECTED_NONE)
         consider(best,
                  !is_visible ? FIT_HIDDEN

@@ -80,7 +80,7 @@ Description mention_describe(Arena *arena, const Program *program, const Mention
     return description;
 }
 
-static const char *effects_name(Effects effects) {
+const char *effects_name(Effects effects) {
     static const char *const names[] = {"none", "sleep", "alloc", "sleep, alloc"};
     return names[effects];
 }

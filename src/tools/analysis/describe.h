@@ -16,6 +16,7 @@ typedef struct {
 
 Description mention_describe(Arena *arena, const Program *program, const Mention *mention);
 
+const char *effects_name(Effects effects);
 // "sleep, alloc", "none" or the like; NULL if the compilation did not infer the function's effects.
 const char *effects_describe(Arena *arena, const Compilation *compilation, const Decl *function);
 

@@ -61,6 +61,11 @@ static void put(Printer *printer, Str text) {
     printer->is_empty = false;
 }
 
+static bool hugs_opener(const Layout *layout, uint32_t i, uint32_t offset, Token comment) {
+    const Word *previous = &layout->words.at[i ? i - 1 : 0];
+    return offset == previous->end && previous->kind == TOKEN_OPEN_PAREN && layout->text.at[comment.start + 1] == '*';
+}
+
 // A comment keeps its place: at the end of a line, on its own line, or between two words. One blank line is kept
 // between elements, and none at the start or the end of a group.
 static void print_gap(Printer *printer, uint32_t i) {
@@ -75,7 +80,7 @@ static void print_gap(Printer *printer, uint32_t i) {
         uint32_t newlines = count_newlines(layout->text, offset, comment.start);
         if (newlines > 0)
             start_line(printer, comment_indent, newlines > 1 && allows_blank && !(is_first && !has_broken));
-        else if (!printer->is_empty)
+        else if (!printer->is_empty && !hugs_opener(layout, i, offset, comment))
             text_char(printer->out, ' ');
         has_broken |= newlines > 0;
         Str text = str_trim(str_slice(layout->text, comment.start, comment.end));
@@ -86,7 +91,8 @@ static void print_gap(Printer *printer, uint32_t i) {
     bool is_end = is_closer || word->kind == TOKEN_END;
     if (word->breaks && (newlines > 0 || !has_broken || is_end))
         start_line(printer, word->indent, newlines > 1 && allows_blank && !is_end && !(is_first && !has_broken));
-    else if (word->has_space || word->has_comments)
+    else if (word->has_space ||
+             (word->has_comments && !is_closer && word->kind != TOKEN_COMMA && word->kind != TOKEN_SEMICOLON))
         text_char(printer->out, ' ');
 }
 
