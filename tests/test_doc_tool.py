@@ -76,8 +76,10 @@ def test_search_works_and_markup_stays_text(t):
 def test_the_library(t):
     page = t.folder / t.output_of(t.novac_path, 'doc', '--library', '-o', 'reference').strip()
     html = page.read_text()
-    expect('Effects: alloc' in entry(html, 'Vector.push') and 'Effects: none' in entry(html, 'Slice.sort'), 'effects')
-    expect_equal(set(re.findall(r'href="#([^"]+)"', html)) - set(re.findall(r'id="([^"]+)"', html)), set(), 'dead links')
+    expect('Effects: alloc' in entry(html, 'Vector.push'), entry(html, 'Vector.push'))
+    expect('Effects: none' in entry(html, 'SliceMut.sort'), entry(html, 'SliceMut.sort'))
+    dead = set(re.findall(r'href="#([^"]+)"', html)) - set(re.findall(r'id="([^"]+)"', html))
+    expect_equal(dead, set(), 'the set of dead links')
     expect_equal(results(browse(t, page, '?search=vector+push'))[0], 'Vector.push')
 
 

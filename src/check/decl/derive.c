@@ -5,6 +5,11 @@
 #include "check/decl/internal.h"
 #include "syntax/parser.h"
 
+#include <stdio.h>
+
+// `Part_V_F` names the type of field F of variant V. Inference would read through a field that is a reference.
+#define PART_PREFIX "Part_"
+
 typedef struct Writer Writer;
 
 typedef struct {
@@ -38,8 +43,9 @@ static void write_copy(Writer *writer, const Variant *variant) {
     text_puts(text, !is_enum ? " {" : variant->fields.len ? "(" : "");
     for (uint32_t i = 0; i < variant->fields.len; i++) {
         if (!is_enum) text_printf(text, " %s: ", variant->fields.at[i].name->text);
-        text_printf(text, may_fail ? "TryClone.tryClone(%s)?," : "Clone.clone(%s),",
-                    field_of(writer, variant, i, false));
+        text_printf(text, "%s<" PART_PREFIX "%u_%u>(%s)%s,", may_fail ? "tryCloneValue" : "cloneValue",
+                    (unsigned)(variant - writer->adt->adt.variants.at), i, field_of(writer, variant, i, false),
+                    may_fail ? "?" : "");
     }
     text_puts(text, !is_enum ? " });\n" : variant->fields.len ? "));\n" : ");\n");
 }
@@ -179,6 +185,12 @@ static void derive_one(Worker *worker, Decl *adt, const AstExpr *word) {
 void derive_collect(Worker *worker, Decl *adt) {
     if (!DECL_IS(adt, EXTERN) && adt->adt.variants.len > 0)
         attribute_visit_words(worker, adt, adt->ast, "derive", derive_one);
+}
+
+const Type *derived_part_type(Worker *worker, const Decl *decl, Symbol name) {
+    unsigned variant, field;
+    if (!decl->parent || sscanf(name->text, PART_PREFIX "%u_%u", &variant, &field) != 2) return NULL;
+    return type_field(worker, decl->parent->type.type, variant, field);
 }
 
 static bool is_allocator(const Generics *generics, const Type *param) {

@@ -177,6 +177,8 @@ void method_validate_conformance(Worker *worker, Decl *method);
 // derive.c
 void derive_collect(Worker *worker, Decl *adt);
 void derive_read_header(Worker *worker, Decl *impl);
+// What a name stands for in the text of the derived method `decl`; NULL for an ordinary name.
+const Type *derived_part_type(Worker *worker, const Decl *decl, Symbol name);
 void derive_validate(Worker *worker, const Decl *impl);
 
 // members.c

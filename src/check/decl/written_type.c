@@ -300,12 +300,20 @@ static const Type *read_tuple(TypeReader *reader, const AstType *ast) {
     return type_tuple(worker->program, (TypeList){fields, ast->elements.len});
 }
 
+static const Type *read_name(TypeReader *reader, const AstType *ast) {
+    const Scope *scope = &reader->scope;
+    const Type *part =
+        scope->decl->file->origin ? derived_part_type(scope->worker, scope->decl, ast->named.name.symbol) : NULL;
+    if (!part) return read_named(reader, read_type_name(scope, ast), ast->named.name, ast->named.args, ast->span);
+    reader_omit_regions(reader, part->region_count);
+    return part;
+}
+
 static const Type *read_form(TypeReader *reader, const AstType *ast) {
     Worker *worker = reader->scope.worker;
     switch (ast->kind) {
     case AST_TYPE_ERROR: break;
-    case AST_TYPE_NAMED:
-        return read_named(reader, read_type_name(&reader->scope, ast), ast->named.name, ast->named.args, ast->span);
+    case AST_TYPE_NAMED: return read_name(reader, ast);
     case AST_TYPE_SELF: return read_self(reader, ast->span);
     case AST_TYPE_ARRAY: return read_array(reader, ast);
     case AST_TYPE_TUPLE: return read_tuple(reader, ast);
