@@ -1,5 +1,5 @@
-// Atomic operations on 1, 2, 4 or 8 bytes. Once inlined, the size and the order are constants, and each
-// function is the one instruction or loop that the target has for it.
+// Atomic operations on values up to the size of a pointer. Once inlined, the size and the order are constants,
+// and each function is the one instruction or loop that the target has for it.
 #ifndef NOVA_ATOMIC_H
 #define NOVA_ATOMIC_H
 
@@ -16,10 +16,8 @@
     } else if (size == 4) {                \
         STEP(uint32_t, operation);         \
     } else {                               \
-        STEP(nv_atomic_u64, operation);    \
+        STEP(size_t, operation);           \
     }
-
-typedef uint64_t nv_atomic_u64 __attribute__((aligned(8)));
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define NV_ATOMIC_LOAD(T, operation) return operation((T *)at, order)
