@@ -15,9 +15,10 @@ def test_sqlite_example(t):
     query = 'select word, count(*), min(line) from words group by word order by 2 desc, 1'
     database = sqlite3.connect(':memory:')
     database.execute('create table words(line integer, word text)')
-    database.executemany('insert into words values (?, ?)', [
-        (number, word.decode()) for number, line in enumerate(TEXT.read_bytes().split(b'\n'), 1) for word in line.split()])
-    expect_equal(t.output_of(words, TEXT, query), ''.join('|'.join(map(str, row)) + '\n' for row in database.execute(query)))
+    for number, line in enumerate(TEXT.read_bytes().split(b'\n'), 1):
+        database.executemany('insert into words values (?, ?)', [(number, word.decode()) for word in line.split()])
+    wanted = ''.join('|'.join(map(str, row)) + '\n' for row in database.execute(query))
+    expect_equal(t.output_of(words, TEXT, query), wanted)
     expect_equal(t.run(words, TEXT, 'select * from none').expect_status(1).stderr, 'words: no such table: none\n')
 
 
@@ -81,12 +82,14 @@ BOUND_PROGRAM = '''
             c.stream.avail_in = 32;
             c.stream.next_out = borrow mut packed[0] as *mut u8;
             c.stream.avail_out = 64;
-            Console.writeLine($"{deflate(stream, Z_FINISH) == Z_STREAM_END} {c.stream.total_in} {crc32(0, "abc".ptr, 3):x}");
+            let has_ended = deflate(stream, Z_FINISH) == Z_STREAM_END;
+            Console.writeLine($"{has_ended} {c.stream.total_in} {crc32(0, "abc".ptr, 3):x}");
             deflateEnd(stream);
             stat(c"five", borrow mut c.status as *mut stat_struct);
             Console.writeLine($"{c.status.st_size} {truncate<i32>(c.status.st_mode) & S_IFMT == S_IFREG}");
             sqlite3_open(c":memory:", borrow mut database as *mut *mut sqlite3);
-            sqlite3_prepare_v2(database, c"select length(?) << 40", -1, borrow mut query as *mut *mut sqlite3_stmt, 0 as *mut *CChar);
+            sqlite3_prepare_v2(database, c"select length(?) << 40", -1,
+                borrow mut query as *mut *mut sqlite3_stmt, 0 as *mut *CChar);
             sqlite3_bind_text(query, 1, c"abc", -1, SQLITE_TRANSIENT);
             Console.writeLine($"{sqlite3_step(query) == SQLITE_ROW} {sqlite3_column_int64(query, 0)}");
             sqlite3_finalize(query);
@@ -105,7 +108,8 @@ def test_bindings_serve_unedited(t):
     bindings = [bind(t, header) for header in ('zlib.h', 'sqlite3.h', 'sys/stat.h')]
     expect('gzvprintf: takes a `va_list`' in bindings[0].read_text(), 'what is left out is not listed')
     t.write('five', '12345')
-    program = t.build('--debug', t.write('main.nova', BOUND_PROGRAM), *bindings, '-l', 'z', '-l', 'sqlite3', '--cflag=-Werror')
+    main = t.write('main.nova', BOUND_PROGRAM)
+    program = t.build('--debug', main, *bindings, '-l', 'z', '-l', 'sqlite3', '--cflag=-Werror')
     expect_equal(t.output_of(program), f'true 32 352441c2\n5 true\ntrue {3 << 40}\n')
 
 
@@ -132,7 +136,8 @@ def test_bindings_of_awkward_declarations(t):
             b.it.in_ = 300;
             b.e.number = LAST;
             let text = unsafe { CString.copyOf(GREETING)! };
-            Console.writeLine($"{unsafe { match_(borrow mut b.it as *mut item, LOW) }} {RATE} {MASK} {b.e.text[0]} {text.bytes().length}");
+            let sum = unsafe { match_(borrow mut b.it as *mut item, LOW) };
+            Console.writeLine($"{sum} {RATE} {MASK} {b.e.text[0]} {text.bytes().length}");
         }''')
     expect_equal(t.output_of(t.build('--debug', main, bindings, '-I', 'include')), f'320 0.1 {1 << 40} 122 4\n')
     for line in 'item.wide: Nova has no type for `long double`', 'BEGIN: a macro that is not an expression':

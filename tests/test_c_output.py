@@ -10,15 +10,16 @@ GCC, CLANG = CONFIGURATIONS[0], CONFIGURATIONS[2]
 
 def nested(depth):
     """Branches and loops inside one another, each left in every way."""
-    opened = ''.join(f'if (n > {i}) {{ total += 1; ' if i % 3 else f'l{i}: for (i{i} in 0..2) {{ if (i{i} == 0) {{ continue; }} '
-                     for i in range(depth))
+    opened = ''.join(f'if (n > {i}) {{ total += 1; ' if i % 3 else
+                     f'l{i}: for (i{i} in 0..2) {{ if (i{i} == 0) {{ continue; }} ' for i in range(depth))
     closed = ''.join('} else { total += 1000; }' if i % 3 else f'break l{i}; }}' for i in reversed(range(depth)))
     return f'var total = 0; {opened}{closed} return total;'
 
 
 SHAPES = {
     'nesting': (nested(330), 200, 1133),
-    'else-if': (''.join(f'if (n == {i}) {{ return {i * 2}; }} else ' for i in range(1000)) + '{ return -1; }', 999, 1998),
+    'else-if': (''.join(f'if (n == {i}) {{ return {i * 2}; }} else ' for i in range(1000)) + '{ return -1; }',
+                999, 1998),
     'parentheses': ('return ' + '(n ^ ' * 400 + '1' + ')' * 400 + ';', 6, 1),
     'operators': ('return n' + ' + n' * 2000 + ';', 2, 4002),
 }
@@ -40,7 +41,8 @@ def test_warning_free_with_line_directives(t):
 
 def test_runtime_words_every_panic_as_the_compiler_does(_):
     kinds = re.findall(r'X\((\w+), +"(.*)"\)', (ROOT / 'src/types/builtin.h').read_text().partition('PANIC_KINDS')[2])
-    expect_equal(re.findall(r'case NV_PANIC_(\w+): return "(.*)"', (ROOT / 'runtime/nova_rt_core.c').read_text()), kinds)
+    runtime = (ROOT / 'runtime/nova_rt_core.c').read_text()
+    expect_equal(re.findall(r'case NV_PANIC_(\w+): return "(.*)"', runtime), kinds)
     expect_equal(re.findall(r'^    NV_PANIC_(\w+)', (ROOT / 'runtime/nova/rt.h').read_text(), re.MULTILINE),
                  [name for name, _ in kinds])
 
@@ -50,7 +52,8 @@ def test_a_failing_test_fails_alone(t):
         @test fn differs() { assertEqual(1 + 1, 3); }
         @test fn sumsAgain() { Console.writeLine("ran"); }''')
     outcome = t.novac('test', source).expect_status(1)
-    expect_equal(outcome.stdout, 'test sums ... ok\ntest differs ... FAILED\nran\ntest sumsAgain ... ok\n2 passed, 1 failed\n')
+    expect_equal(outcome.stdout,
+                 'test sums ... ok\ntest differs ... FAILED\nran\ntest sumsAgain ... ok\n2 passed, 1 failed\n')
     expect(f'2 != 3 at {source}:2:' in outcome.stderr, outcome)
     expect(t.output_of(t.novac_path, 'test', source, 'sums').endswith('\n2 passed, 0 failed\n'), 'the filter failed')
 
@@ -61,9 +64,9 @@ def test_lost_output_is_no_success(t):
     expect('cannot write to standard output' in outcome.stderr, outcome)
 
 
-DEBUGGED = '''enum Shape { Dot, Line(i32), Box(i32, i32) }
-enum Color { Red, Green }
-struct Scene { shape: Shape; title: StringView<static>;
+DEBUGGED = '''enum Shape { Dot, Line(i32), Box(i32, i32) } enum Color { Red, Green }
+struct Scene<region r> {
+    shape: Shape; title: StringView<r>;
     fn area(borrow this, scale: i32) -> i32 {
         let doubled = scale * 2;
         return doubled + 1;
@@ -81,7 +84,7 @@ fn survey(limit: i32) -> i32 {
     return area - 7;
 }
 fn main() -> i32 => survey(3);
-'''.replace('struct Scene {', 'struct Scene<region r> {').replace('<static>', '<r>')
+'''
 SESSION = [
     ('break survey', r'scene.nova, line (9|10)\.'), ('break scene.nova:17', ''), ('run', r'limit=3'),
     ('continue', r'17\s+let area = scene.area\(limit\);'),
@@ -89,7 +92,8 @@ SESSION = [
     ('print some', r'= Some\(5\)'), ('print none', r'= null'), ('print boxed', r'= Some\(Box\(Green\)\)'),
     ('print part', r'of length 2 = \{10, 20\}'), ('print scene', r'Scene = \{shape = Box\(2, 3\), title = "plan"\}'),
     ('step', r'5\s+let doubled'), ('next', r'6\s+return doubled \+ 1;'), ('print doubled', r'= 6'),
-    ('backtrace', r'(?s)#0 +Scene\.area \(.*scale=3\) at \S*scene.nova:6.*in survey \(limit=3\) at \S*scene.nova:17.*in main \(\) at \S*scene.nova:20'),
+    ('backtrace', r'(?s)#0 +Scene\.area \(.*scale=3\) at \S*scene.nova:6'
+                  r'.*in survey \(limit=3\) at \S*scene.nova:17.*in main \(\) at \S*scene.nova:20'),
 ]
 
 

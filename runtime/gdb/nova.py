@@ -24,7 +24,8 @@ def nova_name(c_name: str) -> str:
 
 def members(value: gdb.Value) -> list[Child]:
     kind = value.type.strip_typedefs()
-    return [(nova_name(field.name), value[field]) for field in kind.fields()] if kind.code == gdb.TYPE_CODE_STRUCT else []
+    fields = kind.fields() if kind.code == gdb.TYPE_CODE_STRUCT else []
+    return [(nova_name(field.name), value[field]) for field in fields]
 
 
 def find_member(value: gdb.Value, name: str) -> Any:
@@ -91,8 +92,9 @@ def show_enum(value: gdb.Value, name: str, variants: dict[str, str]) -> Shown:
     if 'null' in variants:
         if not int(first_pointer(value)):
             return variant_text(variants['null'], [], is_optional)
-        payloads = [value.cast(value.type.unqualified().target())] if is_optional else [part for _, part in members(value)]
-        return variant_text(variants['some'], payloads, is_optional)
+        if is_optional:
+            return variant_text('Some', [value.cast(value.type.unqualified().target())], True)
+        return variant_text(variants['some'], [part for _, part in members(value)], False)
     parts = dict(members(value))
     variant = variants.get(str(int(parts.get('tag', value))), '<no value>')
     union = parts['as'].type.fields() if 'as' in parts else []
@@ -114,7 +116,8 @@ def show_struct(value: gdb.Value, name: str) -> Shown:
         length = int(find_member(value, 'used') if length is None else length)
         return Text(start, length) if kind == 'String' else Sequence(f'{name} of length {length}', start, length)
     if name.startswith('['):
-        return Sequence(None, value['at'][0].address, value['at'].type.range()[1] + 1) if value.address else Shown(value['at'])
+        elements = value['at']
+        return Sequence(None, elements[0].address, elements.type.range()[1] + 1) if value.address else Shown(elements)
     if name.startswith('('):
         return Shown(f'({", ".join(str(part) for _, part in members(value))})')
     return Fields(name, members(value))

@@ -71,7 +71,7 @@
     NV_ALLOW("-Wstringop-overflow") NV_ALLOW("-Wstringop-overread") NV_ALLOW("-Wdangling-pointer")                   \
     NV_ALLOW("-Wuse-after-free") NV_ALLOW("-Wrestrict") NV_ALLOW("-Wbuiltin-declaration-mismatch")                   \
     NV_ALLOW("-Wdiv-by-zero") NV_ALLOW("-Waggressive-loop-optimizations") NV_ALLOW("-Wnonnull")                      \
-    NV_ALLOW("-Walloc-size-larger-than=") NV_ALLOW("-Wreturn-local-addr")
+    NV_ALLOW("-Walloc-size-larger-than=") NV_ALLOW("-Wreturn-local-addr") NV_ALLOW("-Wsign-compare") NV_ALLOW("-Wbool-operation")
 #else
 #define NV_GENERATED_CODE
 #endif
@@ -139,7 +139,14 @@ const char *nova_panic_reason(nv_panic_kind kind);
 
 NV_HELPER NV_COLD _Noreturn void nv_panic(nv_panic_kind kind, NV_SITE_PARAMS) {
     nv_loc loc = {nv_file, nv_line, nv_column};
+#ifdef __KERNEL__
+    // Linux's objtool cannot tell that a function of another object never returns, and needs to see the trap.
+    void (*volatile hook)(nv_panic_kind, nv_loc) = nova_panic;
+    hook(kind, loc);
+    __builtin_trap();
+#else
     nova_panic(kind, loc);
+#endif
 }
 
 // Views and `dyn`. Generated code has no `const`; Nova's own rules keep shared data unchanged.

@@ -36,14 +36,18 @@ void runtime_write(Writer *w, PartNames used, CgenOutput *output) {
     PartNames parts = {0};
     if (!options->freestanding) add_part(w, &parts, STR("start"));
     for (uint32_t i = 0; i < used.len; i++) add_part(w, &parts, str_from(used.at[i]));
+    // A unit holds a copy of its parts' headers, so a header is a file only if another file includes it.
+    PartNames included = {0};
     for (uint32_t i = 0; i < parts.len; i++) {
         Str header = runtime_part_file(w, parts.at[i], "h"), source = runtime_part_file(w, parts.at[i], "c");
-        if (header.at) add_included_parts(w, &parts, header);
-        add_file(w, output, format(w, "nova/%s.h", parts.at[i]), header);
+        if (header.at) add_included_parts(w, &included, header);
+        if (source.at) add_included_parts(w, &included, source);
+        for (uint32_t k = 0; k < included.len; k++) add_part(w, &parts, str_from(included.at[k]));
         if (!source.at) continue;
-        add_included_parts(w, &parts, source);
         if (options->debug) put(w, "#define NV_DEBUG 1\n");
         text_append(&w->text, source);
         add_file(w, output, format(w, "nova_rt_%s.c", parts.at[i]), text_finish(&w->text, w->worker->keep));
     }
+    for (uint32_t i = 0; i < included.len; i++)
+        add_file(w, output, format(w, "nova/%s.h", included.at[i]), runtime_part_file(w, included.at[i], "h"));
 }
