@@ -117,7 +117,7 @@ def test_the_ports_link_into_one_image(t, machine):
     expect_equal(undefined_symbols(t, 'image.o') - ALWAYS_ALLOWED - cosmoos_functions(), set(), 'what else it needs')
     expect_only_plain_sections(t, 'image.o')
     expect_equal(re.findall(r'GLOBAL +DEFAULT +\d+ (\S+)', t.output_of('readelf', '-sW', '1.o')), ['pipe_room'])
-    variables = {name: re.findall(r' [bBdD] (\S+)', t.output_of('nm', name)) for name in ('2.o', '4.o')}
+    variables = {name: re.findall(r' [bBdD] (\w+)', t.output_of('nm', name)) for name in ('2.o', '4.o')}
     expect_equal([len(names) for names in variables.values()], [2, 1], f'the number of variables in {variables}')
 
 

@@ -24,8 +24,8 @@ fn work(early: bool, pair: Pair) {
     };
     edit += 1;
 }
-fn pick(names: borrow Vector<StringView>) -> borrow StringView {
-    let name = borrow names[0];
+fn pick(names: borrow mut Vector<StringView>) -> borrow mut StringView {
+    let name = borrow mut names[0];
     return name;
 }
 '''

@@ -23,14 +23,7 @@ static inline void nv_port_irq_restore(size_t state) { arch_irq_restore(state); 
 static inline size_t nv_port_cpu_id(void) { return raw_cpu_id(); }
 static inline void nv_port_might_sleep(void) {}
 
-// The text gets its terminator here, since the kernel's formats need not know a precision.
-static inline void nv_port_log(uint32_t level, const char *text, size_t length) {
-    char line[KLOG_LINE_MAX];
-    if (length >= sizeof line) length = sizeof line - 1;
-    __builtin_memcpy(line, text, length);
-    line[length] = '\0';
-    klog((enum klog_level)level, "%s", line);
-}
+static inline void nv_port_log(uint32_t level, const char *line) { klog((enum klog_level)level, "%s", line); }
 
 typedef spinlock_t nv_port_spinlock;
 #define NV_PORT_SPINLOCK_INIT(label) SPINLOCK_INIT(label)

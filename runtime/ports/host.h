@@ -79,9 +79,9 @@ static inline void nv_port_might_sleep(void) {
     if (!nv_host_preemptible()) nv_host_bug("sleeping with preemption or interrupts off");
 }
 
-static inline void nv_port_log(uint32_t level, const char *text, size_t length) {
+static inline void nv_port_log(uint32_t level, const char *line) {
     static const char *const levels[] = {"debug", "info", "warning", "error"};
-    fprintf(stderr, "%s: %.*s\n", levels[level], (int)length, text);
+    fprintf(stderr, "%s: %s\n", levels[level], line);
 }
 
 typedef struct {

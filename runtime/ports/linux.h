@@ -36,9 +36,9 @@ static inline void nv_port_irq_restore(size_t state) {
 __weak DEFINE_PER_CPU(nv_irq_nesting, nv_linux_irq_nesting);
 static inline nv_irq_nesting *nv_port_irq_nesting(void) { return this_cpu_ptr(&nv_linux_irq_nesting); }
 
-static inline void nv_port_log(uint32_t level, const char *text, size_t length) {
+static inline void nv_port_log(uint32_t level, const char *line) {
     static const char *const levels[] = {KERN_DEBUG, KERN_INFO, KERN_WARNING, KERN_ERR};
-    printk("%s" KBUILD_MODNAME ": %.*s\n", levels[level], (int)length, text);
+    printk("%s" KBUILD_MODNAME ": %s\n", levels[level], line);
 }
 
 // Lockdep tells classes apart by the address of a static key, for which the lock's name serves.

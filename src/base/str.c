@@ -112,6 +112,12 @@ uint32_t str_edit_distance(Str a, Str b) {
     return rows[a.len % 3][b.len];
 }
 
+// Distances ignore case, but a name that begins as the wanted one does is more likely of the same kind.
+static bool wins_tie(Str wanted, Str candidate, Str best) {
+    bool begins_alike = candidate.at[0] == wanted.at[0];
+    return begins_alike != (best.at[0] == wanted.at[0]) ? begins_alike : str_compare(candidate, best) < 0;
+}
+
 bool suggestion_offer(Suggestion *suggestion, Str candidate) {
     Str wanted = suggestion->wanted;
     size_t allowed = (wanted.len > candidate.len ? wanted.len : candidate.len) / 3;
@@ -120,7 +126,7 @@ bool suggestion_offer(Suggestion *suggestion, Str candidate) {
     if (distance > allowed || str_equal(wanted, candidate)) return false;
     if (suggestion->best.at) {
         if (distance > suggestion->distance) return false;
-        if (distance == suggestion->distance && str_compare(candidate, suggestion->best) >= 0) return false;
+        if (distance == suggestion->distance && !wins_tie(wanted, candidate, suggestion->best)) return false;
     }
     suggestion->best = candidate;
     suggestion->distance = distance;

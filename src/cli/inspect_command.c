@@ -86,7 +86,7 @@ int command_inspect(Arena *arena, const Arguments *given, Text *log) {
     Arguments arguments = *given;
     Question question = {0};
     if (!read_question(arena, &arguments, &question, log)) return STATUS_MISUSE;
-    Session session = {arena, &arguments, log, .goal = GOAL_EDIT};
+    Session session = {arena, &arguments, log, .goal = GOAL_EDIT, .forgoes_reuse = true};
     int status = session_open(&session);
     if (status == STATUS_OK) status = inspect(&session, &question);
     session_close(&session);

@@ -26,8 +26,9 @@ static bool open_program(Job *job, StringVec operands) {
     job_reset(job);
     job->arguments = job->server->arguments;
     job->arguments.operands = operands;
-    job->session =
-        (Session){&job->arena, &job->arguments, &job->log, GOAL_EDIT, .unsaved_text = unsaved_text, .context = job};
+    job->session = (Session){&job->arena,   &job->arguments,       &job->log,
+                             GOAL_EDIT,     .forgoes_reuse = true, .unsaved_text = unsaved_text,
+                             .context = job};
     if (session_open(&job->session) != STATUS_OK) return false;
     job->file = program_find_file(&job->session.compilation->program, job->document->path);
     return job->file != NULL;

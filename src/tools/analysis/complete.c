@@ -158,11 +158,12 @@ static void complete_task(Worker *worker, void *context, uint32_t index) {
     const Decl *decl = file_decl_at(c->file, position);
     c->scope = (Scope){.worker = worker, .decl = decl ? decl : &(Decl){.file = (File *)c->file, .state = RESOLVE_DONE}};
     Mentions mentions = analysis_mentions_at(c->analysis, position);
+    bool is_label = mentions.len && mentions.at[0].kind == MENTION_FIELD_LABEL;
     for (const Mention *mention = mentions.at; mention && mention < mentions.at + mentions.len; mention++) {
         if (mention->kind == MENTION_VALUE_MEMBER) offer_value_members(c, mention->type);
         if (mention->kind == MENTION_TYPE_MEMBER) offer_type_members(c, mention->type);
         if (mention->kind == MENTION_FIELD_LABEL) offer_fields(c, mention->type);
-        if (mention->kind == MENTION_LOCAL)
+        if (mention->kind == MENTION_LOCAL && !is_label)
             offer(c, intern(c, sources_text(worker->program->sources, mention->definition)), *mention);
     }
     Name qualifier =
@@ -171,7 +172,6 @@ static void complete_task(Worker *worker, void *context, uint32_t index) {
     StringVec attributes = {0};
     if (c->repair->follows_at) attributes_list(c->arena, &attributes);
     for (uint32_t i = 0; i < attributes.len; i++) offer_words(c, str_from(attributes.at[i]));
-    bool is_label = mentions.len && mentions.at[0].kind == MENTION_FIELD_LABEL;
     if (!c->repair->follows_dot && !c->repair->follows_at && !is_label) offer_names_in_scope(c);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t *event_of;    // by use: the index of its event in its binding, plus one
     uint64_t *bit_of;      // by use that is a move
     const Use **next_move; // by use that writes a temporary: the move that carries the value on
-    Point *line_points;    // by line: the first point of that line or of the next that has any, or NO_INDEX
+    Point *line_points;    // by line: the first point of that line or of the next that has any, or 0
 } Describer;
 
 static uint32_t line_of(const Describer *d, uint32_t position) {
@@ -138,11 +138,21 @@ static void solve_states(const Describer *d, LocalId local) {
     }
     uint32_t count = d->result->last_line - d->result->first_line + 1;
     BindingState *states = d->binding_of[local]->states = ARENA_ARRAY(d->arena, BindingState, count);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count && d->line_points[i]; i++) {
         uint32_t stretch = d->line->stretch_of[d->line_points[i]];
         states[i] = run_until(d, local, d->line->stretches[stretch].first, d->line_points[i], entries[stretch]);
     }
     arena_rewind(d->scratch, mark);
+}
+
+static void mark_early_drops(const Describer *d, Binding *binding) {
+    uint32_t count = d->result->last_line - d->result->first_line + 1;
+    for (uint32_t i = 0; i < binding->events.len; i++) {
+        Event *drop = &binding->events.at[i];
+        uint32_t next = line_of(d, drop->span.end - 1) + 1 - d->result->first_line;
+        drop->is_early = drop->kind == EVENT_DROP && !drop->is_overwrite && drop->span.end < binding->scope_end &&
+                         next < count && (binding->states[next].flags & (MAY_BE_VALID | MAY_BE_PARTLY_MOVED));
+    }
 }
 
 // Lines.
@@ -162,9 +172,8 @@ static void find_line_points(Describer *d) {
         uint32_t line = line_of_point(d, point);
         if (line) d->line_points[line - d->result->first_line] = point;
     }
-    Point following = d->line->point_count - 1;
-    for (uint32_t i = count; i-- > 0;)
-        following = d->line_points[i] = d->line_points[i] ? d->line_points[i] : following;
+    for (uint32_t i = count - 1; i-- > 0;)
+        if (!d->line_points[i]) d->line_points[i] = d->line_points[i + 1];
 }
 
 static void add_borrow(const Describer *d, const Loan *loan) {
@@ -209,6 +218,7 @@ static void describe_lines(Describer *d) {
         if (!d->binding_of[local]) continue;
         d->binding_of[local]->scope_end = find_scope_end(d->result, d->binding_of[local]);
         solve_states(d, local);
+        mark_early_drops(d, d->binding_of[local]);
     }
     for (uint32_t i = 0; i < d->borrows->loans.len; i++) add_borrow(d, &d->borrows->loans.at[i]);
 }

@@ -20,9 +20,10 @@ typedef struct {
     bool is_whole;       // the place is the variable
     bool is_overwrite;   // a drop of the old value in an assignment
     bool is_conditional; // a drop that happens only if the value was not moved
+    bool is_early;       // a drop by a `return`, `?` or `break` that other paths go past
 } Event;
 
-// What may hold of a variable, over all the paths that reach a point.
+// What may hold of a variable, over all the paths that reach a point; none if no path does.
 enum { MAY_BE_VALID = 1, MAY_BE_UNSET_YET = 2, MAY_BE_MOVED = 4, MAY_BE_PARTLY_MOVED = 8, MAY_BE_DESTROYED = 16 };
 
 typedef struct {

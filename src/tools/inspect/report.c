@@ -42,6 +42,7 @@ static Phrase storage_of(Arena *arena, const Type *type) {
 }
 
 static Phrase state_of(BindingState state) {
+    if (!state.flags) return (Phrase){"unreachable", "no path reaches this line"};
     if (state.flags == MAY_BE_VALID) return (Phrase){"valid", "valid"};
     if (state.flags == MAY_BE_MOVED) return (Phrase){"moved", "moved"};
     if (state.flags == MAY_BE_PARTLY_MOVED) return (Phrase){"partly moved", "partly moved"};
@@ -87,7 +88,9 @@ static void write_drops(Text *out, const Ownership *ownership, const Binding *bi
         const Event *drop = report->drops.at[i];
         text_printf(out, "  destroyed  %s%sat line %u%s%s\n", drop->is_whole ? "" : drop->place,
                     drop->is_whole ? "" : " ", (unsigned)event_line(ownership, drop),
-                    drop->is_overwrite ? ", by an assignment" : "",
+                    drop->is_overwrite ? ", by an assignment"
+                    : drop->is_early   ? ", if it leaves there"
+                                       : "",
                     drop->is_conditional ? ", if it still holds a value" : "");
     }
     if (!report->drops.len)

@@ -3,7 +3,7 @@
 
 static const char LEGEND[] =
     "o gets a value   | holds it   : holds it in part or on some paths   > moved   x destroyed\n"
-    "s shared borrow   m mutable borrow\n";
+    "e destroyed if the line exits   s shared borrow   m mutable borrow\n";
 
 static bool is_drawn(const Binding *binding) {
     return binding->borrows.len || (!binding->is_copy && binding->type->kind != TYPE_REF);
@@ -14,7 +14,7 @@ static char owner_mark(const Ownership *ownership, const Binding *binding, uint3
     char mark = 0;
     for (uint32_t i = 0; i < binding->events.len; i++)
         if (event_line(ownership, &binding->events.at[i]) == line && !binding->events.at[i].is_overwrite)
-            mark = "o>x"[binding->events.at[i].kind];
+            mark = binding->events.at[i].is_early ? 'e' : "o>x"[binding->events.at[i].kind];
     if (mark) return mark;
     uint8_t flags =
         binding_is_in_scope(ownership, binding, line) ? binding->states[line - ownership->first_line].flags : 0;
