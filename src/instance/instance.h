@@ -30,7 +30,8 @@ struct Instance {
     const Type *type, *erased;
     TypeList params; // of anything callable
     const Type *result;
-    VEC(const Instance *) slots; // of a table; SLOT_DROP is NULL when there is nothing to destroy
+    VEC(const Instance *) slots;           // of a table; SLOT_DROP is NULL when there is nothing to destroy
+    _Atomic(const struct Callee *) callee; // cache for opt/
 };
 
 InstanceTable *instance_table_create(Program *program, Arena *arena);

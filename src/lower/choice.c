@@ -3,19 +3,11 @@
 
 enum { NESTED_ARM_LIMIT = 6 };
 
-typedef struct {
-    PlaceId dest;
-    uint32_t end;   // NO_LABEL until it is needed
-    uint32_t elses; // how many are open
-    bool nests;
-} Choice;
-
-static Choice choice_begin(PlaceId dest, uint32_t arms) {
+Choice choice_begin(PlaceId dest, uint32_t arms) {
     return (Choice){.dest = dest, .end = NO_LABEL, .nests = arms <= NESTED_ARM_LIMIT};
 }
 
-// Ends the code that `test` guards; what follows runs only if the test failed.
-static void choice_otherwise(Lowerer *l, Choice *choice, Test *test, bool finishes) {
+void choice_otherwise(Lowerer *l, Choice *choice, Test *test, bool finishes) {
     if (finishes && choice->nests && test->open == 1 && test->fail == NO_LABEL) {
         nir_emit0(&l->b, OP_ELSE);
         choice->elses++;
@@ -28,7 +20,7 @@ static void choice_otherwise(Lowerer *l, Choice *choice, Test *test, bool finish
     test_close(l, test);
 }
 
-static void choice_end(Lowerer *l, Choice *choice) {
+void choice_end(Lowerer *l, Choice *choice) {
     for (; choice->elses; choice->elses--) nir_emit0(&l->b, OP_END);
     if (choice->end != NO_LABEL) nir_label(&l->b, choice->end);
 }

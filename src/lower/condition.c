@@ -94,8 +94,6 @@ void lower_logic(Lowerer *l, const Expr *expr, PlaceId dest) {
         return;
     }
     Test test = test_nested();
-    locate(l, expr);
-    nir_emit1(&l->b, OP_USE, dest, nir_bool(&l->b, expr->kind == EXPR_OR));
     if (expr->kind == EXPR_IS) {
         test_is(l, expr, &test);
         nir_emit1(&l->b, OP_USE, dest, nir_bool(&l->b, true));
@@ -103,5 +101,9 @@ void lower_logic(Lowerer *l, const Expr *expr, PlaceId dest) {
         test_chain(l, expr->binary.left, expr->kind, expr->kind == EXPR_AND, &test);
         lower_into(l, expr->binary.right, dest);
     }
-    test_close(l, &test);
+    Choice choice = choice_begin(dest, 2);
+    choice_otherwise(l, &choice, &test, true);
+    locate(l, expr);
+    nir_emit1(&l->b, OP_USE, dest, nir_bool(&l->b, expr->kind == EXPR_OR));
+    choice_end(l, &choice);
 }

@@ -230,6 +230,17 @@ void pattern_bind(Lowerer *l, const Pattern *pattern, PlaceId place, Binding bin
 PlaceId pattern_try(Lowerer *l, const Pattern *pattern, const Expr *scrutinee, unsigned traits, Test *test);
 
 // choice.c
+typedef struct {
+    PlaceId dest;
+    uint32_t end;   // NO_LABEL until it is needed
+    uint32_t elses; // how many are open
+    bool nests;
+} Choice;
+
+Choice choice_begin(PlaceId dest, uint32_t arms);
+// Ends the code that `test` guards; what follows runs only if the test failed.
+void choice_otherwise(Lowerer *l, Choice *choice, Test *test, bool finishes);
+void choice_end(Lowerer *l, Choice *choice);
 void lower_if(Lowerer *l, const Expr *expr, PlaceId dest);
 void lower_match(Lowerer *l, const Expr *expr, PlaceId dest);
 void lower_let_pattern(Lowerer *l, const Expr *expr);

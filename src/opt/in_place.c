@@ -166,6 +166,7 @@ static void sink_initialisers(Optimiser *o) {
             nir_append(&o->b, *inst);
         }
     }
+    usage_count(o);
     remove_dead_code(o);
 }
 

@@ -1,14 +1,18 @@
 // The inliner. The C compiler inlines well, so this takes only what later passes need to see through: the library's
 // accessors, small leaves in loops, closures in the generic code that calls them, and `@inPlace` calls of huge values.
+#include "nir/tidy.h"
 #include "opt/state.h"
 #include "types/layout.h"
 
-enum { ACCESSOR_SIZE = 8, LOOP_LEAF_SIZE = 32, CLOSURE_SIZE = 64, DEPTH_LIMIT = 4, IN_PLACE_DEPTH_LIMIT = 16 };
+enum { ACCESSOR_SIZE = 8, LOOP_LEAF_SIZE = 32, CLOSURE_SIZE = 64, DEPTH_LIMIT = 3, IN_PLACE_DEPTH_LIMIT = 16 };
 
-// A body that is ready to be copied in, with its own calls inlined.
-typedef struct {
-    Optimiser o;
-    bool is_leaf;     // it calls nothing that returns, but intrinsics
+// A body that is ready to be copied in, with its own calls inlined. That of a library function depends on nothing
+// but its instance, and is shared by all threads.
+typedef struct Callee {
+    const Instance *instance;
+    const Body *body; // NULL if it is not to be inlined
+    const Usage *usage;
+    bool is_leaf;     // it has no loop, and calls nothing that returns but intrinsics
     bool only_reads;  // it writes nothing but its own locals
     bool has_checks;  // or calls: something that depends on whose position is reported
     bool is_straight; // it has no branch
@@ -17,7 +21,9 @@ typedef struct {
 typedef struct {
     Optimiser *o;
     Map *callees; // by Instance; shared by all depths
-    uint32_t depth, loop_depth;
+    uint32_t depth;
+    bool in_loop;
+    bool is_shared; // the result will be, so only the library may go into it
 } Inliner;
 
 // One call being replaced.
@@ -34,7 +40,7 @@ typedef struct {
 static void inline_into(Inliner *inliner);
 
 static void summarise(Callee *callee) {
-    const Body *body = callee->o.body;
+    const Body *body = callee->body;
     callee->is_leaf = callee->only_reads = callee->is_straight = true;
     for (uint32_t i = 0; i < body->insts.len; i++) {
         const Inst *inst = &body->insts.at[i];
@@ -46,21 +52,37 @@ static void summarise(Callee *callee) {
     }
 }
 
-static const Callee *callee_prepare(Inliner *inliner, const Instance *instance) {
+static const Callee *callee_prepare(Inliner *inliner, const Instance *instance, bool is_shared) {
     Optimiser *o = inliner->o;
     Callee *callee = map_get(inliner->callees, instance);
-    if (callee) return callee->o.usage ? callee : NULL; // or it is being prepared further out
+    if (callee) return callee; // it has no body yet if it calls itself
     callee = ARENA_NEW(o->arena, Callee);
+    callee->instance = instance;
     map_put(o->arena, inliner->callees, instance, callee);
     Body *body = instance_body(o->worker, instance);
-    if (!body) return NULL;
-    Optimiser inner = {.b = {.worker = o->worker, .body = body}, .worker = o->worker, .arena = o->arena, .body = body};
-    inner.instance = instance;
-    inner.options = o->options;
-    usage_count(&inner);
-    inline_into(&(Inliner){&inner, inliner->callees, inliner->depth + 1, inliner->loop_depth});
-    callee->o = inner;
+    if (!body) return callee;
+    Optimiser inner = optimiser_begin(o->worker, instance, body);
+    inline_into(&(Inliner){&inner, inliner->callees, is_shared ? 0 : inliner->depth + 1, is_shared || inliner->in_loop,
+                           is_shared});
+    if (inner.changed) {
+        nir_tidy(o->worker, body);
+        usage_count(&inner);
+    }
+    callee->body = body;
+    callee->usage = inner.usage;
     summarise(callee);
+    return callee;
+}
+
+static const Callee *library_callee(Inliner *inliner, const Instance *instance) {
+    const Callee *known = atomic_load_explicit(&instance->callee, memory_order_acquire);
+    if (known) return known;
+    Arena *keep = inliner->o->worker->keep;
+    Callee *callee = arena_copy(keep, callee_prepare(inliner, instance, true), sizeof *callee);
+    const Body *body = callee->body;
+    callee->body = body && callee->is_leaf && body->insts.len <= LOOP_LEAF_SIZE ? body_copy(keep, body) : NULL;
+    callee->usage = callee->body ? arena_copy(keep, callee->usage, body->locals.len * sizeof(Usage)) : NULL;
+    atomic_store_explicit(&((Instance *)instance)->callee, callee, memory_order_release);
     return callee;
 }
 
@@ -72,13 +94,24 @@ static bool takes_huge_in_place(Optimiser *o, const Instance *instance) {
 }
 
 static uint32_t size_limit(const Inliner *inliner, const Decl *decl) {
-    const Optimiser *o = inliner->o;
-    if (o->options->no_inline || inliner->depth >= DEPTH_LIMIT) return 0;
-    if (decl->flags & (DECL_FLAG(NOINLINE) | DECL_FLAG(COLD) | DECL_FLAG(DROP_BLOCK)) || decl->c.section) return 0;
-    if (DECL_IS(decl, EXPORT) || DECL_IS(decl, CALLBACK)) return 0; // they may ask who called them
-    if (!o->options->debug && decl->kind == DECL_CLOSURE) return CLOSURE_SIZE;
-    if (!o->options->debug && inliner->loop_depth) return LOOP_LEAF_SIZE;
-    return decl_in_library(decl) ? ACCESSOR_SIZE : 0;
+    const Options *options = inliner->o->options;
+    // An export or callback may ask who called it.
+    uint64_t kept_apart =
+        DECL_FLAG(NOINLINE) | DECL_FLAG(COLD) | DECL_FLAG(DROP_BLOCK) | DECL_FLAG(EXPORT) | DECL_FLAG(CALLBACK);
+    if (options->no_inline || decl->flags & kept_apart || decl->c.section) return 0;
+    bool is_library = decl_in_library(decl) && decl->kind == DECL_FUNCTION;
+    if (options->debug) return is_library ? ACCESSOR_SIZE : 0;
+    if (!is_library && (inliner->is_shared || inliner->depth >= DEPTH_LIMIT)) return 0;
+    if (decl->kind == DECL_CLOSURE) return CLOSURE_SIZE;
+    return inliner->in_loop ? LOOP_LEAF_SIZE : is_library ? ACCESSOR_SIZE : 0;
+}
+
+static bool is_worth_inlining(const Optimiser *o, const Callee *callee, uint32_t limit) {
+    if (!callee->body || callee->body->insts.len > limit) return false;
+    const Decl *decl = callee->body->decl;
+    bool tracks = o->body->decl && DECL_IS(o->body->decl, TRACK_CALLER);
+    if (tracks && callee->has_checks && !DECL_IS(decl, TRACK_CALLER)) return false;
+    return decl->kind == DECL_CLOSURE || (callee->is_leaf && (callee->is_straight || limit > ACCESSOR_SIZE));
 }
 
 // The callee, if the call is to be inlined.
@@ -87,25 +120,25 @@ static const Callee *choose(Inliner *inliner, const Inst *call) {
     const Instance *instance = callee_of(o->body, call);
     if (instance->kind != INSTANCE_FUNCTION || instance == o->instance) return NULL;
     const Decl *decl = instance->item.decl;
-    if (inliner->depth < IN_PLACE_DEPTH_LIMIT && takes_huge_in_place(o, instance)) {
+    if (takes_huge_in_place(o, instance)) {
+        if (inliner->is_shared || inliner->depth >= IN_PLACE_DEPTH_LIMIT) return NULL;
         o->has_huge_argument = true;
-        return callee_prepare(inliner, instance);
+        const Callee *callee = callee_prepare(inliner, instance, false);
+        return callee->body ? callee : NULL;
     }
     uint32_t limit = size_limit(inliner, decl);
     const Body *template = limit ? o->worker->program->requests.body(o->worker, decl) : NULL;
     if (!template || template->insts.len > limit) return NULL;
-    const Callee *callee = callee_prepare(inliner, instance);
-    if (!callee || callee->o.body->insts.len > limit) return NULL;
-    bool tracks = o->body->decl && DECL_IS(o->body->decl, TRACK_CALLER);
-    if (tracks && callee->has_checks && !DECL_IS(decl, TRACK_CALLER)) return NULL;
-    if (decl->kind == DECL_CLOSURE) return callee;
-    return callee->is_leaf && (callee->is_straight || limit > ACCESSOR_SIZE) ? callee : NULL;
+    const Callee *callee = decl_in_library(decl) && decl->kind == DECL_FUNCTION
+                               ? library_callee(inliner, instance)
+                               : callee_prepare(inliner, instance, false);
+    return is_worth_inlining(o, callee, limit) ? callee : NULL;
 }
 
 static PlaceId map_place(Expansion *e, PlaceId place) {
     if (!place || e->places[place]) return e->places[place];
     Builder *b = &e->o->b;
-    const Body *from = e->callee->o.body;
+    const Body *from = e->callee->body;
     Place step = from->places.at[place];
     const Place *parent = &from->places.at[step.parent];
     PlaceId mapped;
@@ -126,7 +159,7 @@ static PlaceId map_place(Expansion *e, PlaceId place) {
 }
 
 static Operand map_operand(Expansion *e, Operand operand) {
-    const Body *from = e->callee->o.body;
+    const Body *from = e->callee->body;
     if (operand.kind == OPERAND_LITERAL) return nir_literal(&e->o->b, from->literals.at[operand.index]);
     const Place *place = &from->places.at[operand.index];
     bool is_param = place->kind == PLACE_LOCAL && place->index <= from->param_count;
@@ -158,24 +191,25 @@ static PlaceId fresh_referent(const Expansion *e, PlaceId reference, uint32_t en
 }
 
 static bool can_stand_for(const Expansion *e, Operand argument, LocalId param) {
-    const Usage *given = usage_of(e->o, argument.index), *inside = &e->callee->o.usage[param];
-    if (!given || place_of(e->o, argument.index)->type != local_type(e->callee->o.body, param)) return false;
+    const Usage *given = usage_of(e->o, argument.index), *inside = &e->callee->usage[param];
+    if (!given || place_of(e->o, argument.index)->type != local_type(e->callee->body, param)) return false;
     // Only an exit's cleanup can borrow a temporary that is moved into a call.
     const Local *local = &e->o->body->locals.at[place_of(e->o, argument.index)->index];
     bool is_spent = local->kind == LOCAL_TEMPORARY &&
-                    (argument.kind == OPERAND_MOVE || is_huge(e->o, local_type(e->callee->o.body, param)));
+                    (argument.kind == OPERAND_MOVE || is_huge(e->o, local_type(e->callee->body, param)));
     return is_spent || (!given->borrowed && inside->writes == 1 && !inside->borrowed) ||
-           (argument.kind == OPERAND_MOVE && e->callee->o.body->locals.at[param].flags & LOCAL_IN_PLACE);
+           (argument.kind == OPERAND_MOVE && e->callee->body->locals.at[param].flags & LOCAL_IN_PLACE);
 }
 
 static void pass_arguments(Expansion *e) {
     Optimiser *o = e->o;
-    const Body *from = e->callee->o.body;
+    const Body *from = e->callee->body;
     uint32_t end = o->body->insts.len;
     for (LocalId param = 1; param <= from->param_count; param++) {
         Operand argument = operand_of(o, &e->call, param - 1);
         PlaceId place = from->locals.at[param].place;
-        bool is_constant = is_constant_local(&e->callee->o, place), is_literal = argument.kind == OPERAND_LITERAL;
+        bool is_constant = e->callee->usage[param].writes == 1 && !e->callee->usage[param].borrowed;
+        bool is_literal = argument.kind == OPERAND_LITERAL;
         if (is_constant && is_literal) e->literals[param] = argument;
         if (is_constant && !is_literal && operand_type(o->body, argument) == local_type(from, param))
             e->referents[param] = fresh_referent(e, argument.index, end);
@@ -188,7 +222,7 @@ static void pass_arguments(Expansion *e) {
 
 static void copy_inst(Expansion *e, Inst inst) {
     Optimiser *o = e->o;
-    const Body *from = e->callee->o.body;
+    const Body *from = e->callee->body;
     if (inst.op == OP_RETIRE || inst.op == OP_DECLARE) {
         if (from->places.at[inst_operands(from, &inst)->index].index <= from->param_count) return;
     } else if (inst.op == OP_LABEL || inst.op == OP_GOTO) {
@@ -220,7 +254,7 @@ static bool counts_elements(Optimiser *o, const Instance *instance) {
 }
 
 static void expand(Optimiser *o, const Inst *call, const Callee *callee) {
-    const Body *from = callee->o.body;
+    const Body *from = callee->body;
     Expansion e = {.o = o, .callee = callee, .call = *call, .first_label = o->body->label_count};
     e.places = ARENA_ARRAY(o->arena, PlaceId, from->places.len);
     e.literals = ARENA_ARRAY(o->arena, Operand, from->param_count + 1);
@@ -231,7 +265,7 @@ static void expand(Optimiser *o, const Inst *call, const Callee *callee) {
     pass_arguments(&e);
     if (call->dest && place_of(o, call->dest)->type == local_type(from, 0))
         e.places[from->locals.at[0].place] = call->dest;
-    bool jumps = false, builds_in_place = takes_huge_in_place(o, callee->o.instance);
+    bool jumps = false, builds_in_place = takes_huge_in_place(o, callee->instance);
     if (builds_in_place)
         nir_emit0(&o->b, OP_BLOCK)->flags = INST_IN_PLACE | (decl_in_library(from->decl) ? INST_LIBRARY : 0);
     for (uint32_t i = 0; i < from->insts.len; i++) {
@@ -246,21 +280,58 @@ static void expand(Optimiser *o, const Inst *call, const Callee *callee) {
     PlaceId result = map_place(&e, from->locals.at[0].place);
     if (result != call->dest) nir_emit1(&o->b, OP_USE, call->dest, nir_move(&o->b, result));
     Inst *last = o->body->insts.len ? &VEC_LAST(&o->body->insts) : NULL;
-    if (last && last->op == OP_USE && last->dest == call->dest && counts_elements(o, callee->o.instance))
+    if (last && last->op == OP_USE && last->dest == call->dest && counts_elements(o, callee->instance))
         last->flags |= INST_COUNTS;
+}
+
+// What a call's argument refers to, looking through a borrow among the two instructions before the call.
+static PlaceId referent_of(Optimiser *o, uint32_t call, uint32_t argument) {
+    PlaceId reference = operand_of(o, inst_at(o, call), argument).index;
+    for (uint32_t at = call; at-- > 0 && at + 2 >= call && inst_at(o, at)->op == OP_BORROW;)
+        if (inst_at(o, at)->dest == reference) return operand_of(o, inst_at(o, at), 0).index;
+    return nir_deref(&o->b, reference);
+}
+
+// Generic code writes `a < b` as `a.compare(b) < 0`; for integers it becomes the operator again.
+static void compare_directly(Optimiser *o) {
+    bool found = false;
+    for (uint32_t at = 0; at + 1 < o->body->insts.len; at++) {
+        Inst *call = inst_at(o, at), *test = call + 1;
+        if (call->op != OP_CALL || test->op != OP_BINARY || test->kind < BINARY_EQUAL) continue;
+        const Instance *callee = callee_of(o->body, call);
+        const Decl *method = callee->kind == INSTANCE_FUNCTION && callee->item.decl->kind == DECL_FUNCTION
+                                 ? callee->item.decl->function.implements
+                                 : NULL;
+        if (!method || method->parent->lang != LANG_COMPARE || !type_is_integer(callee->params.at[0]->args.at[0]))
+            continue;
+        Operand zero = operand_of(o, test, 1);
+        if (!is_place(operand_of(o, test, 0), call->dest) || !usage_of(o, call->dest) ||
+            usage_of(o, call->dest)->reads != 1)
+            continue;
+        if (zero.kind != OPERAND_LITERAL || o->body->literals.at[zero.index].bits) continue;
+        for (uint32_t k = 0; k < 2; k++)
+            o->body->operands.at[test->first_operand + k] = nir_copy(&o->b, referent_of(o, at, k));
+        *call = (Inst){.op = OP_NOP};
+        found = o->changed = true;
+    }
+    if (!found) return;
+    usage_count(o);
+    remove_dead_code(o);
 }
 
 static void inline_into(Inliner *inliner) {
     Optimiser *o = inliner->o;
+    if (!o->options->no_inline && !o->options->debug) compare_directly(o);
     InstList old = {o->body->insts.at, o->body->insts.len};
     bool restarted = false;
-    uint32_t depth = 0, outermost_loop = 0, around = inliner->loop_depth;
+    uint32_t depth = 0, outermost_loop = 0;
+    bool around = inliner->in_loop;
     for (uint32_t i = 0; i < old.len; i++) {
         const Inst *inst = &old.at[i];
         if (inst->op == OP_BLOCK || inst->op == OP_IF || inst->op == OP_LOOP) depth++;
         if (inst->op == OP_LOOP && !outermost_loop) outermost_loop = depth;
         if (inst->op == OP_END && depth-- == outermost_loop) outermost_loop = 0;
-        inliner->loop_depth = around || outermost_loop;
+        inliner->in_loop = around || outermost_loop;
         const Callee *callee = inst->op == OP_CALL ? choose(inliner, inst) : NULL;
         if (callee && !restarted) {
             nir_restart(&o->b);
@@ -273,7 +344,9 @@ static void inline_into(Inliner *inliner) {
         else if (restarted)
             nir_append(&o->b, *inst);
     }
-    if (restarted) remove_dead_code(o);
+    if (!restarted) return;
+    usage_count(o);
+    remove_dead_code(o);
 }
 
 void inline_calls(Optimiser *o) {

@@ -31,6 +31,8 @@ typedef struct {
     uint32_t test, bump;      // where the counter is compared and raised
     Operand ends[2];
     uint32_t fallback; // the label of the loop as it was
+    PlaceId *names;    // by local: what stands for it there
+    bool has_moved;    // an instruction, to before the loop
 } Loop;
 
 static Step *step_at(const Loop *loop, uint32_t at) { return &loop->steps[at - loop->start]; }
@@ -255,6 +257,7 @@ static void try_step(Loop *loop, uint32_t at) {
     Optimiser *o = loop->o;
     Inst inst = loop->old.at[at];
     Step *step = step_at(loop, at);
+    loop->has_moved = true;
     bool twice = is_linear(loop, operand_of(o, &inst, 0)) || step->role == ROLE_LINEAR;
     for (int round = FIRST; round <= (twice ? LAST : FIRST); round++) {
         Operand operands[2];
@@ -294,7 +297,9 @@ static void find_ends(Loop *loop) {
 static bool reads_memory(const Loop *loop, const Inst *inst) {
     for (uint32_t k = 0; k < inst->operand_count; k++) {
         Operand operand = operand_of(loop->o, inst, k);
-        if (operand.kind != OPERAND_LITERAL && is_in_memory(loop->o, operand.index)) return true;
+        if (operand.kind == OPERAND_LITERAL) continue;
+        const Place *place = place_of(loop->o, operand.index);
+        if (is_in_memory(loop->o, type_is_sequence(place->type) ? place->parent : operand.index)) return true;
     }
     return false;
 }
@@ -327,6 +332,25 @@ static void emit_copy(Loop *loop, bool is_second) {
     }
 }
 
+// The loop as it was. What never leaves it gets new locals, so that each is still written once.
+static void emit_fallback(Loop *loop) {
+    Optimiser *o = loop->o;
+    const Inst *first = &loop->old.at[loop->start], *end = &loop->old.at[loop->end] + 1;
+    for (const Inst *inst = first; inst < end; inst++) usage_adjust(o, inst, -1);
+    for (const Inst *inst = first; inst < end; inst++) {
+        if (!is_constant_local(o, inst->dest) || usage_of(o, inst->dest)->reads) continue;
+        Place place = *place_of(o, inst->dest);
+        Local local = o->body->locals.at[place.index];
+        loop->names[place.index] = nir_local(&o->b, local.kind, place.type, local.name, local.span);
+    }
+    nir_label(&o->b, loop->fallback);
+    for (const Inst *inst = first; inst < end; inst++) {
+        usage_adjust(o, inst, 1);
+        nir_append(&o->b, rename_in(o, *inst, loop->names, o->usage_len))->flags |= INST_FALLBACK;
+    }
+    o->changed = true;
+}
+
 static void rewrite(Loop *loop) {
     Optimiser *o = loop->o;
     bool is_guarded = classify(loop);
@@ -347,10 +371,7 @@ static void rewrite(Loop *loop) {
         if (step_at(loop, at)->is_needed) try_step(loop, at);
     }
     emit_copy(loop, is_guarded);
-    if (!is_guarded) return;
-    nir_label(&o->b, loop->fallback);
-    for (uint32_t at = loop->start; at <= loop->end; at++) nir_append(&o->b, loop->old.at[at])->flags |= INST_FALLBACK;
-    o->changed = true;
+    if (is_guarded) emit_fallback(loop);
 }
 
 // Collects the loop's writes. False if anything jumps back to a label in it.
@@ -382,13 +403,21 @@ void optimise_loops(Optimiser *o) {
     if (first == o->body->insts.len) return;
     const bool *jumped_back = labels_jumped_back(o);
     InstList old = nir_restart(&o->b);
+    PlaceId *names = ARENA_ARRAY(o->arena, PlaceId, o->usage_len);
+    bool has_moved = false;
     for (uint32_t at = 0; at < old.len; at++) {
-        Loop loop = {.o = o, .old = old, .start = at, .end = old.at[at].op == OP_LOOP ? innermost_end(old, at) : 0};
+        Loop loop = {.o = o,
+                     .old = old,
+                     .names = names,
+                     .start = at,
+                     .end = old.at[at].op == OP_LOOP ? innermost_end(old, at) : 0};
         if (loop.end && survey(&loop, jumped_back)) {
             rewrite(&loop);
+            has_moved |= loop.has_moved;
             at = loop.end;
         } else {
             nir_append(&o->b, old.at[at]);
         }
     }
+    if (has_moved) usage_count(o);
 }

@@ -38,12 +38,17 @@ static void run_pass(Optimiser *o, void (*pass)(Optimiser *o)) {
     if (o->changed) nir_assert_valid(o->worker, o->body, STAGE_CONCRETE);
 }
 
-void opt_body(Worker *worker, const Instance *instance, Body *body) {
-    const Options *options = &worker->program->options;
+Optimiser optimiser_begin(Worker *worker, const Instance *instance, Body *body) {
     Optimiser o = {.b = {.worker = worker, .body = body}, .worker = worker, .arena = worker->scratch, .body = body};
     o.instance = instance;
-    o.options = options;
+    o.options = &worker->program->options;
     usage_count(&o);
+    return o;
+}
+
+void opt_body(Worker *worker, const Instance *instance, Body *body) {
+    const Options *options = &worker->program->options;
+    Optimiser o = optimiser_begin(worker, instance, body);
     run_pass(&o, place_boxes);
     run_pass(&o, inline_calls);
     run_pass(&o, build_in_place);

@@ -110,25 +110,42 @@ static State state_leave(Ranger *r) {
     return state;
 }
 
-static Interval range_in(Ranger *r, State state, uint32_t slot) {
-    r->facts.known = state.known;
-    return term_range(&r->facts, state.slots[slot]);
+// Whether, at the end of a path, its term for the slot is at most `bound`.
+static bool path_proves(Ranger *r, State path, uint32_t slot, Term bound) {
+    r->facts.known = path.known;
+    return facts_prove(&r->facts, path.slots[slot], bound, 0);
+}
+
+static Interval range_in(Ranger *r, State path, uint32_t slot) {
+    r->facts.known = path.known;
+    return term_range(&r->facts, path.slots[slot]);
+}
+
+// A term that is one of two. If each path chose the lesser, the result is at most both, which `*known` learns.
+static Term slot_merge(Ranger *r, State a, State b, uint32_t slot, const Fact **known) {
+    const Type *type = place_of(r->o, r->tracking.places[slot])->type;
+    Interval range = interval_join(range_in(r, a, slot), range_in(r, b, slot));
+    Term merged = fresh_in(r, type, interval_meet(range, whole_range(r, type)));
+    for (int side = 0; side < 2; side++) {
+        Term bound = (side ? b : a).slots[slot];
+        if (bound.quantity == QUANTITY_ZERO || !path_proves(r, side ? a : b, slot, bound)) continue;
+        r->facts.known = *known;
+        facts_assume(&r->facts, merged, bound, 0);
+        *known = r->facts.known;
+    }
+    return merged;
 }
 
 // Uses up both. `facts.known` is left unspecified.
 static State state_merge(Ranger *r, State a, State b) {
     if (!a.slots || !b.slots) return a.slots ? a : b;
+    const Fact *known = facts_in_common(a.known, b.known);
     for (uint32_t slot = 0; slot < r->tracking.count; slot++) {
         if (term_equal(a.slots[slot], b.slots[slot])) continue;
-        if (!a.slots[slot].quantity || !b.slots[slot].quantity) {
-            a.slots[slot] = (Term){0};
-            continue;
-        }
-        const Type *type = place_of(r->o, r->tracking.places[slot])->type;
-        Interval range = interval_join(range_in(r, a, slot), range_in(r, b, slot));
-        a.slots[slot] = fresh_in(r, type, interval_meet(range, whole_range(r, type)));
+        bool are_set = a.slots[slot].quantity && b.slots[slot].quantity;
+        a.slots[slot] = are_set ? slot_merge(r, a, b, slot, &known) : (Term){0};
     }
-    return (State){a.slots, facts_in_common(a.known, b.known)};
+    return (State){a.slots, known};
 }
 
 static void assume(Ranger *r, const Comparison *test, bool holds) {
@@ -227,8 +244,7 @@ static void check_index(Ranger *r, Inst *inst) {
         facts_assume(&r->facts, index, length, -1);
     } else if (!r->o->options->no_bce) {
         remark(r->o, TOPIC_BOUNDS, inst, "bounds check removed", "the index is known to be below the length");
-        *inst = (Inst){.op = OP_NOP};
-        r->o->changed = true;
+        remove_inst(r->o, inst);
     }
 }
 

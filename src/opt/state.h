@@ -11,10 +11,10 @@ enum { HUGE_SIZE = 2048 };
 
 // How a body mentions one of its locals.
 typedef struct {
-    uint32_t writes; // a parameter starts with one; a write to a part counts twice
-    uint32_t reads;  // anything else but DECLARE and RETIRE
-    uint32_t writer; // the last instruction that writes it, or FLOW_NONE
-    bool borrowed;
+    uint32_t writes;   // a parameter starts with one; a write to a part counts twice
+    uint32_t reads;    // anything else but DECLARE and RETIRE
+    uint32_t writer;   // the last instruction that writes it, or FLOW_NONE
+    uint32_t borrowed; // how often
 } Usage;
 
 typedef struct {
@@ -59,18 +59,22 @@ static inline bool is_place(Operand operand, PlaceId place) {
 }
 
 // opt.c
+Optimiser optimiser_begin(Worker *worker, const Instance *instance, Body *body);
 // Reports on a site if it is in the users' code and `topic` was asked for.
 void remark(const Optimiser *o, Topic topic, const Inst *site, const char *outcome, const char *reason);
 bool is_huge(Optimiser *o, const Type *type);
 
 // usage.c
 void usage_count(Optimiser *o);
-void remove_dead_code(Optimiser *o);                // and counts the usage of what is left
-bool may_panic(const Body *body, const Inst *inst); // by a check of its own, leaving calls aside
+void usage_adjust(Optimiser *o, const Inst *inst, int change); // adds to the counts of what it reads and borrows
+void remove_inst(Optimiser *o, Inst *inst);                    // keeps the count of reads and borrows right
+void remove_dead_code(Optimiser *o);                           // so does this
+bool may_panic(const Body *body, const Inst *inst);            // by a check of its own, leaving calls aside
 // The local whose own bytes hold the place, or 0 if it lies behind a pointer or in a static or constant.
 PlaceId holder_of(const Body *body, PlaceId place);
 const bool *labels_jumped_back(Optimiser *o); // by label
 // Replaces each local for which `by_local` has a place by that place, and removes its DECLARE and RETIRE.
+Inst rename_in(Optimiser *o, Inst inst, const PlaceId *by_local, uint32_t count); // a copy of one instruction
 void rename_locals(Optimiser *o, const PlaceId *by_local, uint32_t count);
 // The same step as `step` takes, from `parent`; a PLACE_INDEX takes its index from the local `index`.
 PlaceId repeat_step(Optimiser *o, Place step, PlaceId parent, PlaceId index);
@@ -86,7 +90,7 @@ bool may_change(Optimiser *o, const Inst *inst, PlaceId place); // its value or 
 // in_place.c
 void emit_destruction(Optimiser *o, PlaceId place); // of a value that was never placed
 
-// The passes, which need the usage counted. All but the last leave it so.
+// The passes, which need the usage counted. Each leaves it so.
 void inline_calls(Optimiser *o);
 void build_in_place(Optimiser *o);
 void place_boxes(Optimiser *o);

@@ -21,15 +21,24 @@ static void count_operands(Optimiser *o, const Inst *inst, uint32_t change) {
         Operand operand = operand_of(o, inst, k);
         if (operand.kind != OPERAND_LITERAL) count_reads(o, operand.index, true, change);
     }
+    PlaceId holder =
+        inst->op == OP_BORROW || inst->op == OP_SLICE ? holder_of(o->body, operand_of(o, inst, 0).index) : 0;
+    if (holder) o->usage[place_of(o, holder)->index].borrowed += change;
 }
 
 static void count_write(Optimiser *o, PlaceId dest, uint32_t index) {
     PlaceId holder = holder_of(o->body, dest);
-    if (holder != dest) count_reads(o, dest, !holder, 1);
     if (!holder) return;
     Usage *usage = &o->usage[place_of(o, holder)->index];
     usage->writes += holder == dest ? 1 : 2;
     usage->writer = index;
+}
+
+void usage_adjust(Optimiser *o, const Inst *inst, int change) {
+    if (inst->op == OP_NOP || inst->op == OP_DECLARE || inst->op == OP_RETIRE) return;
+    if (inst->dest && place_of(o, inst->dest)->parent)
+        count_reads(o, inst->dest, !holder_of(o->body, inst->dest), (uint32_t)change);
+    count_operands(o, inst, (uint32_t)change);
 }
 
 void usage_count(Optimiser *o) {
@@ -41,15 +50,10 @@ void usage_count(Optimiser *o) {
         o->usage[i] = (Usage){.writes = i && i <= body->param_count, .reads = i == 0, .writer = FLOW_NONE};
     for (uint32_t i = 0; i < body->insts.len; i++) {
         const Inst *inst = inst_at(o, i);
-        if (inst->op == OP_NOP || inst->op == OP_DECLARE || inst->op == OP_RETIRE) continue;
-        if (inst->dest) count_write(o, inst->dest, i);
-        count_operands(o, inst, 1);
-        if (inst->op == OP_BORROW || inst->op == OP_SLICE) {
-            PlaceId holder = holder_of(body, operand_of(o, inst, 0).index);
-            if (holder) o->usage[place_of(o, holder)->index].borrowed = true;
-        } else if (inst->op == OP_CAST && inst->kind == CAST_POINTER) {
+        if (inst->dest && inst->op != OP_NOP) count_write(o, inst->dest, i);
+        usage_adjust(o, inst, 1);
+        if (inst->op == OP_CAST && inst->kind == CAST_POINTER)
             o->makes_raw_pointers |= operand_type(body, operand_of(o, inst, 0))->kind == TYPE_REF;
-        }
     }
 }
 
@@ -70,15 +74,15 @@ static bool is_dead(const Optimiser *o, const Inst *inst) {
     return !may_panic(o->body, inst);
 }
 
+void remove_inst(Optimiser *o, Inst *inst) {
+    usage_adjust(o, inst, -1);
+    *inst = (Inst){.op = OP_NOP};
+    o->changed = true;
+}
+
 void remove_dead_code(Optimiser *o) {
-    usage_count(o);
-    for (uint32_t i = o->body->insts.len; i-- > 0;) {
-        Inst *inst = inst_at(o, i);
-        if (!is_dead(o, inst)) continue;
-        count_operands(o, inst, UINT32_MAX);
-        *inst = (Inst){.op = OP_NOP};
-    }
-    usage_count(o);
+    for (uint32_t i = o->body->insts.len; i-- > 0;)
+        if (is_dead(o, inst_at(o, i))) remove_inst(o, inst_at(o, i));
     for (uint32_t i = 0; i < o->body->insts.len; i++) {
         Inst *inst = inst_at(o, i);
         if (inst->op == OP_RETIRE && !usage_of(o, operand_of(o, inst, 0).index)->borrowed) *inst = (Inst){.op = OP_NOP};
@@ -122,23 +126,28 @@ static PlaceId renamed(const Renaming *r, PlaceId place) {
     return parent == step.parent && index == new_index ? place : repeat_step(r->o, step, parent, new_index);
 }
 
-void rename_locals(Optimiser *o, const PlaceId *by_local, uint32_t count) {
+Inst rename_in(Optimiser *o, Inst inst, const PlaceId *by_local, uint32_t count) {
+    if (inst.op == OP_NOP) return inst;
     Renaming r = {o, by_local, count};
-    for (uint32_t i = 0; i < o->body->insts.len; i++) {
-        Inst *inst = inst_at(o, i);
-        if (inst->op == OP_NOP) continue;
-        if (inst->dest) inst->dest = renamed(&r, inst->dest);
-        Operand *operands = inst->operand_count ? o->body->operands.at + inst->first_operand : NULL;
-        bool is_idle = false;
-        for (uint32_t k = 0; k < inst->operand_count; k++) {
-            if (operands[k].kind == OPERAND_LITERAL) continue;
-            PlaceId place = renamed(&r, operands[k].index);
-            is_idle |= place != operands[k].index && (inst->op == OP_DECLARE || inst->op == OP_RETIRE);
-            is_idle |= inst->op == OP_USE && place == inst->dest;
-            operands[k].index = place;
+    uint32_t first = o->body->operands.len;
+    bool is_idle = false;
+    if (inst.dest) inst.dest = renamed(&r, inst.dest);
+    for (uint32_t k = 0; k < inst.operand_count; k++) {
+        Operand operand = operand_of(o, &inst, k);
+        if (operand.kind != OPERAND_LITERAL) {
+            PlaceId place = renamed(&r, operand.index);
+            is_idle |= place != operand.index && (inst.op == OP_DECLARE || inst.op == OP_RETIRE);
+            is_idle |= inst.op == OP_USE && place == inst.dest;
+            operand.index = place;
         }
-        if (is_idle) *inst = (Inst){.op = OP_NOP};
+        VEC_PUSH(o->arena, &o->body->operands, operand);
     }
+    inst.first_operand = first;
+    return is_idle ? (Inst){.op = OP_NOP} : inst;
+}
+
+void rename_locals(Optimiser *o, const PlaceId *by_local, uint32_t count) {
+    for (uint32_t i = 0; i < o->body->insts.len; i++) *inst_at(o, i) = rename_in(o, *inst_at(o, i), by_local, count);
     o->changed = true;
     usage_count(o);
 }

@@ -117,7 +117,7 @@ bool toolchain_find(Arena *arena, const NativeOptions *options, Toolchain *toolc
     StringVec flags = {0};
     if (options->target && names_program(arena, words, "clang"))
         VEC_PUSH(arena, &words, arena_printf(arena, "--target=%s", target_triple(arena, options->target)));
-    strings_add_words(arena, &flags, options->is_release ? "-O2" : "-O0");
+    strings_add_words(arena, &flags, options->is_release ? "-O2 -ftree-vectorize" : "-O0");
     if (options->has_debug_info) strings_add_words(arena, &flags, "-g");
     strings_add_all(arena, &flags, toolchain_required_flags(arena, options));
     toolchain->system = compiler_from(arena, options, words, flags);

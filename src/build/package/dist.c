@@ -77,7 +77,7 @@ static void write_words(Text *out, const char *option, StringVec words) {
 
 static void write_variables(Text *out, const Release *release, const Workspace *workspace,
                             const NativeOptions *options) {
-    text_puts(out, "CFLAGS ?= -O2\nPREFIX ?= /usr/local\nHASH := \\#\nNOVA_CFLAGS = -Igenerated");
+    text_puts(out, "CFLAGS ?= -O2 -ftree-vectorize\nPREFIX ?= /usr/local\nHASH := \\#\nNOVA_CFLAGS = -Igenerated");
     write_words(out, "", toolchain_required_flags(release->arena, options));
     write_words(out, "-I", release->include_dirs);
     write_words(out, "-iquote ", release->quote_dirs);
