@@ -117,6 +117,27 @@ int file_create(const char *path, Str contents) {
 int file_touch(const char *path) { return error_of(utimensat(AT_FDCWD, path, NULL, 0)); }
 int file_rename(const char *from, const char *to) { return error_of(rename(from, to)); }
 
+static bool have_same_bytes(const char *a, const char *b) {
+    FILE *files[] = {fopen(a, "rb"), fopen(b, "rb")};
+    char blocks[2][32 << 10];
+    bool is_same = files[0] && files[1];
+    for (size_t count = 1; is_same && count;) {
+        count = fread(blocks[0], 1, sizeof blocks[0], files[0]);
+        is_same = fread(blocks[1], 1, sizeof blocks[1], files[1]) == count &&
+                  memcmp(blocks[0], blocks[1], count) == 0 && !ferror(files[0]);
+    }
+    for (int i = 0; i < 2; i++)
+        if (files[i]) fclose(files[i]);
+    return is_same;
+}
+
+bool file_move_if_different(const char *from, const char *to) {
+    struct stat fresh, old;
+    if (lstat(to, &old) != 0) return rename(from, to) == 0;
+    if (stat(from, &fresh) != 0 || old.st_mode != fresh.st_mode) return false;
+    return (old.st_size == fresh.st_size && have_same_bytes(from, to)) || rename(from, to) == 0;
+}
+
 FileLock file_lock(const char *path, bool waits) {
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (file < 0) return (FileLock){0};

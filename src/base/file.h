@@ -30,6 +30,9 @@ int file_create(const char *path, Str contents);
 // Sets the modification time to now.
 int file_touch(const char *path);
 int file_rename(const char *from, const char *to);
+// A quick way to do what file_write would with the bytes of `from`, which may be gone after. False if it cannot be
+// used.
+bool file_move_if_different(const char *from, const char *to);
 
 // Keeps other processes out until it is unlocked or this one ends. The file is created if it is missing.
 typedef struct {

@@ -3,13 +3,13 @@
 
 #include <ctype.h>
 
-enum { COPIED_INSTRUCTION_LIMIT = 40, COPIED_CONSTANT_BYTES = 4096, STEM_LIMIT = 100 };
+enum { COPIED_INSTRUCTION_LIMIT = 40, DEBUG_COPIED_LIMIT = 4, COPIED_CONSTANT_BYTES = 4096, STEM_LIMIT = 100 };
 
 typedef struct {
     Worker *worker;
     Plans plans;
-    Map own_unit, companion_unit; // by File
-    Map taken_paths;              // by hash
+    Map units;       // by File
+    Map taken_paths; // by hash
 } Planner;
 
 static bool is_initialiser(const Node *node) {
@@ -64,7 +64,7 @@ static bool search_types(TypeList types, const File **first, uint32_t *budget) {
     return false;
 }
 
-static const char *unit_path(Planner *planner, const File *file, bool is_companion) {
+static const char *unit_path(Planner *planner, const File *file) {
     Arena *keep = planner->worker->keep;
     const Package *package = file->package;
     const char *slash = strrchr(file->source->path, '/'), *name = slash ? slash + 1 : file->source->path;
@@ -72,7 +72,7 @@ static const char *unit_path(Planner *planner, const File *file, bool is_compani
     bool is_plain = package == planner->worker->program->root;
     char *stem = arena_printf(keep, "%s%s%.*s", is_plain ? "" : package->name->text, is_plain ? "" : ".",
                               length < STEM_LIMIT ? length : STEM_LIMIT, name);
-    uint64_t slot = is_companion;
+    uint64_t slot = 0;
     for (char *at = stem; *at; at++) {
         if (!isalnum((unsigned char)*at) && *at != '.') *at = '_';
         slot = hash_mix(slot, (uint64_t)tolower((unsigned char)*at));
@@ -80,7 +80,7 @@ static const char *unit_path(Planner *planner, const File *file, bool is_compani
     if (!*stem || map_get_u64(&planner->taken_paths, slot) || strncmp(stem, "nova_", 5) == 0)
         stem = arena_printf(keep, "u%08x-%s", (unsigned)str_hash(str_from(file->source->path)), stem);
     map_put_u64(planner->worker->scratch, &planner->taken_paths, slot, file);
-    return arena_printf(keep, "%s%s.c", stem, is_companion && !package->is_library ? ".instances" : "");
+    return arena_printf(keep, "%s.c", stem);
 }
 
 static PlannedUnit *add_unit(Planner *planner, const char *path) {
@@ -90,35 +90,47 @@ static PlannedUnit *add_unit(Planner *planner, const char *path) {
     return unit;
 }
 
-static PlannedUnit *unit_of_file(Planner *planner, const File *file, bool is_companion) {
-    Map *units = is_companion ? &planner->companion_unit : &planner->own_unit;
-    if (!map_get(units, file))
-        map_put(planner->worker->scratch, units, file, add_unit(planner, unit_path(planner, file, is_companion)));
-    return map_get(units, file);
+static PlannedUnit *unit_of_file(Planner *planner, const File *file) {
+    if (!map_get(&planner->units, file))
+        map_put(planner->worker->scratch, &planner->units, file, add_unit(planner, unit_path(planner, file)));
+    return map_get(&planner->units, file);
+}
+
+// In a release build the C compiler should see a small function, to inline it. Otherwise a copy is only more to
+// compile.
+static bool is_copied(Worker *worker, const Node *node) {
+    const Instance *instance = node->instance;
+    const Decl *decl = instance->item.decl;
+    bool is_debug = worker->program->options.debug;
+    if (instance->kind != INSTANCE_FUNCTION) return !is_debug || instance->kind != INSTANCE_DROP;
+    if (decl->kind == DECL_CLOSURE) return true;
+    if (decl->kind == DECL_CONST)
+        return instance->item.args.len || layout_of(worker, instance->result)->size <= COPIED_CONSTANT_BYTES;
+    if (DECL_IS(decl, EXPORT) || DECL_IS(decl, CALLBACK) || DECL_IS(decl, NOINLINE)) return false;
+    if (users_file(decl) && !instance->item.args.len) return DECL_IS(decl, INLINE) && !is_debug;
+    if (!node->body) return true;
+    return is_debug ? node->body->insts.len <= DEBUG_COPIED_LIMIT
+                    : DECL_IS(decl, INLINE) || node->body->insts.len <= COPIED_INSTRUCTION_LIMIT;
 }
 
 static PlannedUnit *choose_unit(Planner *planner, const Node *node) {
     enum { SEARCHED_TYPE_LIMIT = 256 };
     const Instance *instance = node->instance;
     const Decl *decl = instance->item.decl;
-    if (instance->kind != INSTANCE_FUNCTION || decl->kind == DECL_CLOSURE) return NULL;
-    if (decl->kind == DECL_CONST &&
-        (instance->item.args.len || layout_of(planner->worker, instance->result)->size <= COPIED_CONSTANT_BYTES))
-        return NULL;
-    if (DECL_IS(decl, INLINE) && !DECL_IS(decl, EXPORT) && !DECL_IS(decl, CALLBACK)) return NULL;
-    if (users_file(decl) && !instance->item.args.len) return unit_of_file(planner, users_file(decl), false);
-    const File *first = NULL;
-    if (!node->body || search_types(instance->item.args, &first, &(uint32_t){SEARCHED_TYPE_LIMIT})) return NULL;
-    if (node->body->insts.len <= COPIED_INSTRUCTION_LIMIT && !DECL_IS(decl, NOINLINE)) return NULL;
-    return unit_of_file(planner, first ? first : decl->file->origin ? decl->file->origin : decl->file, true);
+    const File *home = NULL;
+    TypeList types = decl ? instance->item.args : (TypeList){&instance->type, 1};
+    if (is_copied(planner->worker, node) || search_types(types, &home, &(uint32_t){SEARCHED_TYPE_LIMIT})) return NULL;
+    if (!home && decl) home = decl->file->origin ? decl->file->origin : decl->file;
+    if (!home && instance->type->kind == TYPE_ADT) home = instance->type->decl->file;
+    return home ? unit_of_file(planner, home) : NULL;
 }
 
 // The order of the graph follows the calls, and so would change with an edit to another file.
 static int compare_instances(const void *a, const void *b) {
     const Instance *first = *(const Instance *const *)a, *second = *(const Instance *const *)b;
-    const Decl *left = first->item.decl, *right = second->item.decl;
-    if (left->file != right->file) return left->file->source->index < right->file->source->index ? -1 : 1;
-    if (left->span.start != right->span.start) return left->span.start < right->span.start ? -1 : 1;
+    uint32_t left = first->item.decl ? first->item.decl->span.start : 0,
+             right = second->item.decl ? second->item.decl->span.start : 0;
+    if (left != right) return left > right ? 1 : -1;
     return (first->hash > second->hash) - (first->hash < second->hash);
 }
 

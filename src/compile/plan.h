@@ -1,8 +1,8 @@
 // Which unit of a split program defines which function. It needs only the instance graph, and no plain body.
 //
-// A plain function, a static or a large constant goes to the unit of its file. A large instance goes to a companion of
-// the file that declares its first type argument from a user's package, else of its own file. Small ones, and those
-// made for one closure, are in no plan, so each unit that calls one gets a copy.
+// A plain function, a static or a large constant goes to the unit of its file. An instance goes to that of the file
+// that declares its first type argument from a user's package, else of its own. Small ones, and those made for one
+// closure, are in no plan, so each unit that calls one gets a copy.
 #ifndef NOVAC_COMPILE_PLAN_H
 #define NOVAC_COMPILE_PLAN_H
 #include "cgen/cgen.h"

@@ -41,13 +41,16 @@ def collect(is_full):
     return [*function_tests(is_full), *case_tests(is_full)]
 
 
-def case_tests(is_full):
+def find_cases():
     cases = [Case(path) for path in sorted((ROOT / 'tests/cases').rglob('*.nova'))]
     companions = {Path(flag).resolve() for case in cases for flag in case.flags if flag.endswith('.nova')}
-    for case in cases:
-        if case.path not in companions:
-            name = str(case.path.relative_to(ROOT))
-            yield Test(name, partial(matrix.judge, case), matrix.PACKAGES) if is_full else Test(name, case.judge)
+    return [case for case in cases if case.path not in companions]
+
+
+def case_tests(is_full):
+    for case in find_cases():
+        name = str(case.path.relative_to(ROOT))
+        yield Test(name, partial(matrix.judge, case), matrix.PACKAGES) if is_full else Test(name, case.judge)
 
 
 def function_tests(is_full):

@@ -24,4 +24,5 @@ def commit(t, folder, tag=None):
 
 def compiled_units(outcome):
     """The names of the files that a `--verbose` build handed to a C compiler."""
-    return sorted(re.findall(r' -c (?:.*/)?([^/\n]+\.c) -o ', outcome.expect_status(0).stderr))
+    inputs = ' '.join(re.findall(r' -c (.*)', outcome.expect_status(0).stderr))
+    return sorted(re.findall(r'([^/ ]+\.c)(?: |$)', inputs))

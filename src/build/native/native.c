@@ -7,7 +7,7 @@
 
 #define SHARED_SOURCES ".novac-sources"
 
-enum { PROGRESS_DELAY_MS = 500, CACHED_PROGRAM_LIMIT = 2 << 20 };
+enum { PROGRESS_DELAY_MS = 500, BATCH_LIMIT = 16, CACHED_PROGRAM_LIMIT = 2 << 20 };
 
 typedef struct {
     UnitContext context;
@@ -15,7 +15,8 @@ typedef struct {
     FileLock sources_lock;
     VEC(Unit) units;
     VEC(Unit *) missing;
-    uint32_t compiled_count; // these three are under the context's lock
+    VEC(uint32_t) batch_starts; // in `missing`, and then its length
+    uint32_t compiled_count;    // these three are under the context's lock
     bool has_failed, has_progress_line;
     uint64_t start;
 } Build;
@@ -26,7 +27,7 @@ static bool is_compiled(const char *path) {
 }
 
 static void add_unit(Arena *arena, Build *build, const char *path, const CFile *generated) {
-    const char *object = arena_printf(arena, "%s/%u.o", build->folder, build->units.len);
+    const char *object = arena_printf(arena, "%s/+%u.o", build->folder, build->units.len);
     VEC_PUSH(arena, &build->units, (Unit){.path = path, .generated = generated, .object = object});
 }
 
@@ -71,23 +72,45 @@ static void restore_task(void *context, uint32_t worker, uint32_t index) {
     unit_restore(&build->context, &build->units.at[index]);
 }
 
-static void compile_task(void *context, uint32_t worker, uint32_t index) {
-    (void)worker;
-    Build *build = context;
+// False if the build has already failed.
+static bool begin_batch(Build *build, const Unit *first, uint32_t count) {
     lock_acquire(&build->context.lock);
     bool is_needed = !build->has_failed;
     build->has_progress_line |=
         build->context.options->shows_progress && clock_now_ns() - build->start > PROGRESS_DELAY_MS * 1000000ull;
+    build->compiled_count += count;
     if (build->has_progress_line && is_needed)
-        fprintf(stderr, "\r\033[Kcompiling %u/%u %.50s", build->compiled_count + 1, build->missing.len,
-                build->missing.at[index]->path);
-    build->compiled_count++;
+        fprintf(stderr, "\r\033[Kcompiling %u/%u %.50s", build->compiled_count, build->missing.len, first->path);
     lock_release(&build->context.lock);
-    if (!is_needed) return;
-    unit_compile(&build->context, build->missing.at[index]);
+    return is_needed;
+}
+
+static void compile_task(void *context, uint32_t worker, uint32_t index) {
+    (void)worker;
+    Build *build = context;
+    Unit **units = build->missing.at + build->batch_starts.at[index];
+    uint32_t count = build->batch_starts.at[index + 1] - build->batch_starts.at[index];
+    if (!begin_batch(build, units[0], count)) return;
+    if (count > 1) units_compile_together(&build->context, units, count);
+    bool is_built = true;
+    for (uint32_t i = 0; i < count && is_built; i++) {
+        if (!units[i]->is_built) unit_compile(&build->context, units[i]);
+        is_built = units[i]->is_built;
+    }
     lock_acquire(&build->context.lock);
-    build->has_failed |= !build->missing.at[index]->is_built;
+    build->has_failed |= !is_built;
     lock_release(&build->context.lock);
+}
+
+// Batches shrink toward the end, so that the threads finish together.
+static void plan_batches(Arena *arena, Build *build) {
+    for (uint32_t start = 0; start < build->missing.len;) {
+        VEC_PUSH(arena, &build->batch_starts, start);
+        uint32_t size =
+            build->missing.at[start]->is_tiny ? (build->missing.len - start) / (2 * build->context.options->jobs) : 1;
+        start += size < 1 ? 1 : size > BATCH_LIMIT ? BATCH_LIMIT : size;
+    }
+    VEC_PUSH(arena, &build->batch_starts, build->missing.len);
 }
 
 static uint64_t unit_size(const Unit *unit) {
@@ -110,7 +133,8 @@ static bool compile_units(Arena *arena, Build *build, Text *log) {
         if (!output_write_c(context->sources, (CFiles){context->headers.at[i], 1}, log)) return false;
     if (build->missing.len) {
         qsort((void *)build->missing.at, build->missing.len, sizeof(Unit *), compare_slowest_first);
-        parallel_for(context->options->jobs, build->missing.len, compile_task, build);
+        plan_batches(arena, build);
+        parallel_for(context->options->jobs, build->batch_starts.len - 1, compile_task, build);
     }
     if (build->has_progress_line) fputs("\r\033[K", stderr);
     for (const Unit *unit = build->units.at; unit < build->units.at + build->units.len; unit++) {
@@ -176,6 +200,7 @@ static const char *build_program(Arena *arena, Build *build, const char *name, T
 }
 
 static bool deliver(Arena *arena, const NativeOptions *options, const char *linked, const char *output, Text *log) {
+    if (file_move_if_different(linked, output)) return true;
     Str bytes;
     int error = file_read(arena, linked, SIZE_MAX, &bytes);
     if (error) return log_file_error(log, "read", linked, error);

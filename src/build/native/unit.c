@@ -220,6 +220,29 @@ void unit_compile(UnitContext *context, Unit *unit) {
     if (unit->is_built) store(context, unit, depfile);
 }
 
+void units_compile_together(UnitContext *context, Unit *const *units, uint32_t count) {
+    Arena *arena = &units[0]->arena;
+    StringVec command = {0};
+    STRINGS_ADD(arena, &command, "env", "-C", context->sources); // it writes each object to the working directory
+    strings_add_all(arena, &command, context->toolchain.tiny.command);
+    STRINGS_ADD(arena, &command, "-I.", "-c");
+    Text output = {0};
+    bool is_built = true;
+    for (uint32_t i = 0; is_built && i < count; i++) {
+        STRINGS_ADD(arena, &command, units[i]->path);
+        is_built = file_create(path_join(arena, context->sources, units[i]->path), units[i]->generated->text) == 0;
+    }
+    toolchain_show(context->options, command, &units[0]->commands);
+    is_built = is_built && toolchain_run(arena, command, "compile", &output);
+    text_free(&output);
+    for (uint32_t i = 0; is_built && i < count; i++) {
+        const char *made =
+            arena_printf(arena, "%s/%.*so", context->sources, (int)strlen(units[i]->path) - 1, units[i]->path);
+        units[i]->is_built = file_rename(made, units[i]->object) == 0 && is_whole_object(units[i]->object);
+        if (units[i]->is_built) store(context, units[i], NULL);
+    }
+}
+
 void unit_free(Unit *unit) {
     text_free(&unit->commands);
     text_free(&unit->messages);

@@ -36,6 +36,9 @@ typedef struct {
 void unit_restore(UnitContext *context, Unit *unit);
 // For a unit that was not restored, once the generated headers are written. Safe on any thread.
 void unit_compile(UnitContext *context, Unit *unit);
+// The same for units that suit TinyCC, in one run of it, since starting it costs as much as a thousand lines. Leaves
+// them all unbuilt if it refuses one.
+void units_compile_together(UnitContext *context, Unit *const *units, uint32_t count);
 void unit_free(Unit *unit);
 
 #endif
