@@ -1,5 +1,7 @@
 // Hands the C library a bounded text without a point, which reads the same in every locale.
+#ifndef NV_EMBEDDED
 #include "nova/decimal.h"
+#endif
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,7 +2,9 @@
 #ifndef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 #endif
+#ifndef NV_EMBEDDED
 #include "nova/file.h"
+#endif
 
 #include <dirent.h>
 #include <errno.h>

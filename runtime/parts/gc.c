@@ -4,9 +4,11 @@
 // all that the suspects reach; whatever still has a count is held from outside and rescues what it reaches, and
 // the rest is garbage. An object that is left out of a trial, because it is under a guard or the list cannot
 // grow, counts as outside, so running out of memory can only leave garbage uncollected.
+#ifndef NV_EMBEDDED
 #include "nova/gc.h"
 
 #include "nova/rt.h"
+#endif
 
 #include <stdlib.h>
 

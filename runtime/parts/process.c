@@ -2,9 +2,11 @@
 #ifndef _POSIX_C_SOURCE
 #define _POSIX_C_SOURCE 200809L
 #endif
+#ifndef NV_EMBEDDED
 #include "nova/process.h"
 
 #include "nova/rt.h"
+#endif
 
 #include <errno.h>
 #include <fcntl.h>

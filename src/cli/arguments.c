@@ -18,6 +18,8 @@ const Option option_table[] = {
     OPTION("--library", NULL, FLAG, documents_library, DOC, "describe Nova's own library"),
     OPTION("--private", NULL, FLAG, shows_private, DOC, "include what is not public"),
     OPTION("--filter", "TEXT", STRING, filter, TEST, "run only the tests whose names contain TEXT"),
+    OPTION("--interp", NULL, FLAG, interprets, RUN, "interpret the program, and stop at undefined behaviour"),
+    OPTION("--seed", "N", STRING, seed, RUN, "with --interp: the order in which threads take turns"),
     OPTION("--at", "FILE:LINE", STRING, at, INSPECT, "the line to look at, just before it runs"),
     OPTION("--json", NULL, FLAG, json, INSPECT, "answer in JSON"),
     OPTION("--debug", NULL, FLAG, debug, PROGRAM, "compile quickly; the default, except for `build`"),

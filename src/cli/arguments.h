@@ -65,7 +65,8 @@ typedef struct {
     bool debug, release, debug_info, split, no_float, trusted, lint, check_library;
     bool no_bce, no_oce, no_placement, no_inline, explain_bounds, explain_overflow, explain_allocations;
     bool timings, dump_nir, verbose, no_cache, help;
-    bool documents_library, shows_private;
+    const char *seed;
+    bool interprets, documents_library, shows_private;
     bool only_checks, offline, update, watch, json, library;
 } Arguments;
 

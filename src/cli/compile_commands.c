@@ -4,6 +4,7 @@
 #include "build/output.h"
 #include "build/package/dist.h"
 #include "cli/session.h"
+#include "interp/interp.h"
 
 #include <stdio.h>
 
@@ -59,6 +60,29 @@ static int run(Session *session, CFiles files) {
     return has_run ? result.status : STATUS_ERRORS;
 }
 
+typedef struct {
+    InterpOptions options;
+    int status;
+} Interpretation;
+
+static void interpret_task(Worker *worker, void *context, uint32_t index) {
+    (void)index;
+    Interpretation *interpretation = context;
+    interpretation->status = interp_run(worker, &interpretation->options);
+}
+
+static int interpret(Session *session) {
+    const Arguments *arguments = session->arguments;
+    const char *seed = arguments->seed ? arguments->seed : "0";
+    if (!*seed || seed[strspn(seed, "0123456789")])
+        return log_error(session->log, "`--seed` takes a number, not `%s`", seed), STATUS_MISUSE;
+    Interpretation interpretation = {.options = {session->project.root->name, arguments->program_arguments.at,
+                                                 arguments->program_arguments.len, strtoull(seed, NULL, 10)}};
+    log_flush(session->log);
+    compilation_run(session->compilation, 1, interpret_task, &interpretation);
+    return interpretation.status;
+}
+
 static int distribute(Session *session, CFiles files) {
     if (!session->project.root->path) return log_error(session->log, "`novac dist` needs a package"), STATUS_MISUSE;
     bool is_written = dist_write(session->arena, output_path(session), &session->project.workspace, &session->native,
@@ -70,7 +94,8 @@ static int reach_goal(Session *session) {
     int status = session_open(session);
     if (status != STATUS_OK) return status;
     CFiles files = {0};
-    bool is_valid = session_check(session) && (session->goal == GOAL_CHECK || session_generate(session, &files));
+    bool needs_no_c = session->goal == GOAL_CHECK || session->arguments->interprets;
+    bool is_valid = session_check(session) && (needs_no_c || session_generate(session, &files));
     if (session->compilation->is_vague) {
         compilation_free(session->compilation);
         *session = (Session){session->arena, session->arguments, session->log, session->goal, .forgoes_reuse = true};
@@ -79,6 +104,7 @@ static int reach_goal(Session *session) {
     session_report(session);
     if (!is_valid) return STATUS_ERRORS;
     if (session->goal == GOAL_CHECK) return STATUS_OK;
+    if (needs_no_c) return interpret(session);
     if (session->goal == GOAL_DIST) return distribute(session, files);
     return session->goal == GOAL_BUILD ? build(session, files) : run(session, files);
 }

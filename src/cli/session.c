@@ -149,8 +149,8 @@ static void choose_strategy(Session *session) {
     for (uint32_t i = program->library->files.len; i < program->sources->files.len; i++, file_count++)
         size += program->sources->files.at[i]->text.len;
     session->is_split = should_split(session, file_count, size);
-    bool needs_every_body = session->forgoes_reuse || session->arguments->dump_nir || program->options.remarks ||
-                            (session->goal != GOAL_CHECK && !session->is_split);
+    bool needs_every_body = session->forgoes_reuse || session->arguments->interprets || session->arguments->dump_nir ||
+                            program->options.remarks || (session->goal != GOAL_CHECK && !session->is_split);
     if (session->native.cache.folder && file_count > 1 && !needs_every_body)
         compilation_use_store(session->compilation, cache_store(&session->native.cache));
 }

@@ -15,7 +15,7 @@ Frame *frame_push(Machine *machine, const Instance *instance) {
     const Routine *routine = routine_of(machine, instance);
     ArenaMark mark = arena_mark(&strand->stack);
     Frame *frame = ARENA_NEW(&strand->stack, Frame);
-    *frame = (Frame){.caller = strand->top, .routine = routine, .mark = mark};
+    *frame = (Frame){.caller = strand->top, .routine = routine, .is_entry = !strand->top, .mark = mark};
     frame->bytes = bytes_create(machine, &strand->stack, routine->frame_size);
     frame->local_blocks = ARENA_ARRAY(&strand->stack, Shadow, routine->body->locals.len);
     if (frame->caller && routine->body->decl && DECL_IS(routine->body->decl, TRACK_CALLER))
@@ -244,18 +244,25 @@ static void execute_call(Machine *machine, Frame *frame, const Inst *inst, const
     machine->strand->top = entered;
 }
 
-static void execute_return(Machine *machine, Frame *frame) {
+void frame_pop(Machine *machine) {
     Strand *strand = machine->strand;
+    Frame *frame = strand->top;
+    for (LocalId local = 0; local < frame->routine->body->locals.len; local++) local_retire(machine, frame, local);
+    strand->top = frame->caller;
+    strand->depth--;
+    machine->bytes_left += frame->routine->frame_size;
+    arena_rewind(&strand->stack, frame->mark);
+}
+
+static void execute_return(Machine *machine, Frame *frame) {
     Frame *caller = frame->caller;
     PlaceId dest = caller->routine->body->insts.at[caller->next - 1].dest;
-    for (LocalId local = 0; local < frame->routine->body->locals.len; local++) local_retire(machine, frame, local);
-    strand->top = caller;
-    strand->depth--;
+    machine->strand->top = caller; // a fault while writing the result is the caller's
     if (dest)
         bytes_copy(machine, place_bytes(machine, caller, dest, true), frame_local(frame, 0),
                    caller->routine->places[dest].size);
-    machine->bytes_left += frame->routine->frame_size;
-    arena_rewind(&strand->stack, frame->mark);
+    machine->strand->top = frame;
+    frame_pop(machine);
 }
 
 static void execute(Machine *machine, Frame *frame, const Inst *inst) {
@@ -343,9 +350,13 @@ bool machine_run(Machine *machine, uint64_t steps) {
     for (; steps; steps--) {
         Frame *frame = machine->strand->top;
         const Inst *inst = &frame->routine->body->insts.at[frame->next++];
-        if (inst->op == OP_RETURN && !frame->caller) return true;
+        if (inst->op == OP_RETURN && frame->is_entry) return true;
         machine_spend(machine, 1);
         execute(machine, frame, inst);
+        if (!machine->pauses) continue;
+        machine->pauses = false;
+        frame->next--;
+        break;
     }
     return false;
 }

@@ -89,13 +89,37 @@ static _Noreturn void raise_panic(Machine *machine, const Call *call) {
     machine_fault(machine, FAULT_PANIC, "%.*s", STR_ARG(message));
 }
 
+// The machine models the types of a kernel port itself, so it may lay them out as it likes.
+static bool holds_foreign_type(Machine *machine, const Type *type) {
+    Worker *worker = machine->worker;
+    if (!layout_of(worker, type)->left_to_c) return false;
+    if (type->kind == TYPE_ARRAY) return holds_foreign_type(machine, type->args.at[0]);
+    if (type->kind == TYPE_ADT && DECL_IS(type->decl, EXTERN)) return !type->decl->file->package->is_library;
+    for (uint32_t variant = 0; variant < type_variant_count(worker, type); variant++)
+        for (uint32_t i = 0; i < type_field_count(worker, type, variant); i++)
+            if (holds_foreign_type(machine, type_field(worker, type, variant, i))) return true;
+    return false;
+}
+
+uint64_t measure_imported(Machine *machine, ItemRef question, uint64_t field) {
+    const Type *type = question.args.at[0];
+    if (holds_foreign_type(machine, type))
+        machine_fault(machine, FAULT_UNSUPPORTED, "only the C compiler knows the layout of `%s`",
+                      type_name(&machine->arena, type));
+    const Layout *layout = layout_of(machine->worker, type);
+    Intrinsic intrinsic = question.decl->function.intrinsic;
+    return intrinsic == INTRINSIC_OFFSET_OF ? layout->offsets[0][field]
+           : intrinsic == INTRINSIC_SIZE_OF ? layout->size
+                                            : layout->align;
+}
+
 // Only a layout that is left to C gets this far.
 static void measure(Machine *machine, const Call *call) {
     if (machine_is_compiling(machine))
         eval_c_call(machine, call);
     else
-        machine_fault(machine, FAULT_UNSUPPORTED, "only the C compiler knows the layout of `%s`",
-                      type_name(&machine->arena, call->callee->item.args.at[0]));
+        give(machine, call,
+             measure_imported(machine, call->callee->item, call->count ? integer_arg(machine, call, 0) : 0));
 }
 
 void eval_intrinsic(Machine *machine, const Call *call) {

@@ -70,6 +70,7 @@ struct Frame {
     const Routine *routine;
     uint32_t next;          // the instruction after the one that is running
     uint32_t tracked_point; // the caller's position, in a `@trackCaller` function
+    bool is_entry;          // it was called from outside the machine, so running stops at its return
     Bytes bytes;
     Shadow *local_blocks; // for each local whose address is taken
     ArenaMark mark;
@@ -113,6 +114,7 @@ struct Machine {
     uint32_t depth_limit;
     // Runs an extern function. NULL at compile time, when statics are out of reach as well.
     void (*call_extern)(Machine *machine, const Call *call);
+    bool pauses; // set by an extern function that has to wait: its call will run again
     jmp_buf escape;
     FaultKind fault;
     const char *fault_message;
@@ -176,6 +178,9 @@ void eval_binary(Machine *machine, BinaryOp op, Bytes result, const Bytes operan
 // intrinsics.c
 void eval_intrinsic(Machine *machine, const Call *call);
 
+// The answer of `sizeOf`, `alignOf` or `offsetOf` at run time, for a type that is left to C.
+uint64_t measure_imported(Machine *machine, ItemRef question, uint64_t field);
+
 // value_store.c
 void value_store(Machine *machine, Bytes bytes, const Value *value);
 Block *static_block(Machine *machine, const Decl *item);
@@ -192,8 +197,9 @@ const Routine *routine_of(Machine *machine, const Instance *instance);
 
 // execute.c
 Frame *frame_push(Machine *machine, const Instance *instance);
+void frame_pop(Machine *machine);
 Bytes frame_local(const Frame *frame, LocalId local);
-// Runs at most `steps` instructions of the current strand. True once its first frame has returned; that frame stays.
+// Runs at most `steps` instructions of the current strand. True once an entry frame has returned; that frame stays.
 bool machine_run(Machine *machine, uint64_t steps);
 
 #endif

@@ -92,6 +92,19 @@ static void aggregate_store(Machine *machine, Bytes bytes, const Value *value) {
                     &value->items.at[i]);
 }
 
+// The locks of the modelled kernel port start as zero.
+static void c_call_store(Machine *machine, Bytes bytes, const Value *value) {
+    const CCall *call = value->kind == VALUE_C_CALL ? value->call : NULL;
+    if (!call || !call->callee.decl->file->package->is_library)
+        machine_fault(machine, FAULT_UNSUPPORTED, "it uses a value that only C knows");
+    uint64_t size = size_of(machine, value->type);
+    if (call->callee.decl->function.intrinsic)
+        word_store(bytes, size,
+                   word_of(measure_imported(machine, call->callee, call->args.len ? call->args.at[0].bits : 0)));
+    else
+        bytes_fill(machine, bytes, 0, size);
+}
+
 void value_store(Machine *machine, Bytes bytes, const Value *value) {
     uint64_t size = size_of(machine, value->type);
     if (size == 0) return;
@@ -110,11 +123,7 @@ void value_store(Machine *machine, Bytes bytes, const Value *value) {
         return;
     case VALUE_ADDRESS: address_store(machine, bytes, value); return;
     case VALUE_HERE:
-    case VALUE_C_CALL:
-        if (!machine_is_compiling(machine))
-            machine_fault(machine, FAULT_UNSUPPORTED, "it uses a value that only C knows");
-        symbol_store(machine, bytes, value);
-        return;
+    case VALUE_C_CALL: (machine_is_compiling(machine) ? symbol_store : c_call_store)(machine, bytes, value); return;
     case VALUE_PARAM: break;
     }
     UNREACHABLE();

@@ -133,6 +133,7 @@ Expr *place_base(const Expr *place);
 // The part of the path that keeps it from being changed, or NULL. With `through`, only what a mutable reference in
 // `place` refers to is changed.
 const Expr *place_blocker(const Expr *place, bool through);
+bool is_bitfield(const Expr *place);
 bool binding_is_in_guard(const Expr *variable);
 // Like `check_expr`, but a slicing stays an unsized place.
 Expr *check_place(Checker *c, const AstExpr *ast, const Type *hint);

@@ -73,6 +73,7 @@ static Expr *to_reference(Checker *c, Expr *expr, const Type *target, CoerceMode
     Expr *result = is_callable_dyn(referent) ? borrow_callable(c, expr, target) : NULL;
     if (result) return result;
     if (is_mut && mode != COERCE_MARKED && !is_mut_reference(expr->type)) return NULL;
+    if (mode == COERCE_ARGUMENT && !is_mut && is_bitfield(expr)) expr = expr_snapshot(c, expr);
     bool may_borrow_itself = mode == COERCE_MARKED || (mode == COERCE_ARGUMENT && !is_mut) || type_is_view(target);
     Expr *step = may_borrow_itself ? expr : read_through(c, expr);
     // Borrowing again what was just borrowed would tie the result to a temporary.

@@ -166,7 +166,9 @@ static Expr *check_hole_value(Checker *c, const AstHole *hole) {
         return expr_error(c, value->span);
     }
     check_hole_style(c, hole, step->type);
-    return expr_is_place(step) || !type_is_copy(c->worker, step->type) ? expr_borrow(c, step, false) : step;
+    return (expr_is_place(step) && !is_bitfield(step)) || !type_is_copy(c->worker, step->type)
+               ? expr_borrow(c, step, false)
+               : step;
 }
 
 static const Type *lang_type(Checker *c, LangItem item, TypeList args) {

@@ -85,6 +85,9 @@ static bool try_step(Search *search, Expr *step) {
     if (type->kind == TYPE_POINTER && type_is_mut(type))
         return try_method(search,
                           expr_conversion(c, CAST_POINTER, step, type_pointer(c->program, type->args.at[0], false)));
+    if (type->kind == TYPE_FN && (type->flags & TYPE_C_ABI) && symbol_is(search->name.symbol, "isNull"))
+        return try_method(
+            search, expr_conversion(c, CAST_POINTER, step, type_pointer(c->program, primitive(c, TYPE_VOID), false)));
     return try_views(search, step);
 }
 

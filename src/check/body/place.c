@@ -65,6 +65,11 @@ Expr *place_base(const Expr *place) {
     }
 }
 
+bool is_bitfield(const Expr *place) {
+    const Type *owner = place->kind == EXPR_FIELD ? place->field.base->type : NULL;
+    return owner && owner->kind == TYPE_ADT && owner->decl->adt.variants.at[0].fields.at[place->field.index].bitfield;
+}
+
 bool binding_is_in_guard(const Expr *variable) {
     Span guard = binding_of(variable)->guard;
     return guard.start <= variable->span.start && variable->span.start < guard.end;

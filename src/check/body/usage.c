@@ -63,11 +63,6 @@ static void check_allowed(Checker *c, const Expr *place, Use use) {
     }
 }
 
-static bool is_bitfield(const Expr *place) {
-    const Type *owner = place->kind == EXPR_FIELD ? place->field.base->type : NULL;
-    return owner && owner->kind == TYPE_ADT && owner->decl->adt.variants.at[0].fields.at[place->field.index].bitfield;
-}
-
 static void visit_optional(Walk *walk, Expr *expr) {
     if (expr) visit(walk, expr, false);
 }
