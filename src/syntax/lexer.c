@@ -8,8 +8,21 @@ static const char *const spellings[] = {KEYWORDS(AS_SPELLING) PUNCTUATION(AS_SPE
 
 const char *token_spelling(TokenKind kind) { return spellings[kind]; }
 
-static bool is_letter(char c) { return (unsigned)((c | 0x20) - 'a') < 26 || c == '_'; }
-static bool is_word(char c) { return is_letter(c) || char_is_digit(c); }
+// A character for each byte below 128, 32 to a row: `w` may be part of a word, and `_` is white space.
+static const char classes[256] = "........._____.................."
+                                 "_...............wwwwwwwwww......"
+                                 ".wwwwwwwwwwwwwwwwwwwwwwwwww....w"
+                                 ".wwwwwwwwwwwwwwwwwwwwwwwwww.....";
+
+// The punctuation that no longer token begins with; else TOKEN_END.
+static const uint8_t simple_tokens[256] = {
+    ['('] = TOKEN_OPEN_PAREN, [')'] = TOKEN_CLOSE_PAREN, ['['] = TOKEN_OPEN_BRACKET, [']'] = TOKEN_CLOSE_BRACKET,
+    ['{'] = TOKEN_OPEN_BRACE, ['}'] = TOKEN_CLOSE_BRACE, [','] = TOKEN_COMMA,        [';'] = TOKEN_SEMICOLON,
+    ['@'] = TOKEN_AT,         ['?'] = TOKEN_QUESTION,    ['~'] = TOKEN_TILDE,
+};
+
+static bool is_word(char c) { return classes[(unsigned char)c] == 'w'; }
+static bool is_space(char c) { return classes[(unsigned char)c] == '_'; }
 static bool is_line_end(const char *at, const char *end) { return at == end || char_is_newline(*at); }
 
 static const char *scan_word(const char *at) {
@@ -17,7 +30,7 @@ static const char *scan_word(const char *at) {
     return at;
 }
 
-static TokenKind word_kind(const char *word, size_t length) {
+static inline TokenKind word_kind(const char *word, size_t length) {
 #define AS_TEST(name, spelling) \
     if (length == sizeof(spelling) - 1 && memcmp(word, spelling, sizeof(spelling) - 1) == 0) return TOKEN_##name;
     KEYWORDS(AS_TEST)
@@ -50,7 +63,7 @@ static const char *scan_character(const char *start, const char *end) {
 }
 
 static const char *scan_line(const char *at, const char *end) {
-    while (!is_line_end(at, end)) at++;
+    for (at += strcspn(at, "\r\n"); !is_line_end(at, end);) at += 1 + strcspn(at + 1, "\r\n");
     return at;
 }
 
@@ -150,26 +163,13 @@ static Scanned scan_stray(const char *at, const char *end) {
     return (Scanned){TOKEN_STRAY, at};
 }
 
-static Scanned scan_token(const char *at, const char *end) {
+// Any token but a word or simple punctuation.
+static Scanned scan_symbol(const char *at, const char *end) {
     const char *next = at + 1;
-    if (is_letter(*at)) {
-        if (*next == '"' && (*at == 'c' || *at == 'b'))
-            return scan_quoted(*at == 'c' ? TOKEN_C_STRING : TOKEN_BYTE_STRING, next, end);
-        next = scan_word(next);
-        return (Scanned){word_kind(at, (size_t)(next - at)), next};
-    }
+
     switch (*at) {
-    case '(': return (Scanned){TOKEN_OPEN_PAREN, next};
-    case ')': return (Scanned){TOKEN_CLOSE_PAREN, next};
-    case '[': return (Scanned){TOKEN_OPEN_BRACKET, next};
-    case ']': return (Scanned){TOKEN_CLOSE_BRACKET, next};
-    case '{': return (Scanned){TOKEN_OPEN_BRACE, next};
-    case '}': return (Scanned){TOKEN_CLOSE_BRACE, next};
-    case ',': return (Scanned){TOKEN_COMMA, next};
-    case ';': return (Scanned){TOKEN_SEMICOLON, next};
-    case '@': return (Scanned){TOKEN_AT, next};
-    case '?': return (Scanned){TOKEN_QUESTION, next};
-    case '~': return (Scanned){TOKEN_TILDE, next};
+    case 'c': return scan_quoted(TOKEN_C_STRING, next, end);
+    case 'b': return scan_quoted(TOKEN_BYTE_STRING, next, end);
     case ':': return *next == ':' ? (Scanned){TOKEN_COLON_COLON, next + 1} : (Scanned){TOKEN_COLON, next};
     case '.': return scan_dots(at);
     case '/': return scan_slash(at, end);
@@ -187,25 +187,32 @@ static Scanned scan_token(const char *at, const char *end) {
     case '\'': return (Scanned){TOKEN_CHARACTER, scan_character(at, end)};
     case '"': return scan_quoted(TOKEN_STRING, at, end);
     case '$': return *next == '"' ? scan_quoted(TOKEN_INTERPOLATED, next, end) : scan_stray(at, end);
-    default: return char_is_digit(*at) ? (Scanned){TOKEN_NUMBER, scan_number(at)} : scan_stray(at, end);
+    default: return scan_stray(at, end);
     }
 }
 
-Token lexer_next_with_comments(Str text, uint32_t offset) {
-    if (offset == 0 && str_starts_with(text, STR("\xef\xbb\xbf"))) offset = 3;
+static inline Scanned scan_token(const char *at, const char *end) {
+    if (simple_tokens[(unsigned char)*at]) return (Scanned){simple_tokens[(unsigned char)*at], at + 1};
+    if (!is_word(*at) || (at[1] == '"' && (*at == 'c' || *at == 'b'))) return scan_symbol(at, end);
+    if (char_is_digit(*at)) return (Scanned){TOKEN_NUMBER, scan_number(at)};
+    const char *after = scan_word(at + 1);
+    return (Scanned){word_kind(at, (size_t)(after - at)), after};
+}
+
+static inline Token next_token(Str text, uint32_t offset, bool keeps_comments) {
     const char *at = text.at + offset;
-    while (*at == ' ' || (*at >= '\t' && *at <= '\r')) at++;
-    Scanned scanned = scan_token(at, text.at + text.len);
-    return (Token){scanned.kind, (uint32_t)(at - text.at), (uint32_t)(scanned.end - text.at)};
-}
-
-Token lexer_next(Str text, uint32_t offset) {
+    if (offset == 0 && at[0] == '\xef' && at[1] == '\xbb' && at[2] == '\xbf') at += 3;
     for (;;) {
-        Token token = lexer_next_with_comments(text, offset);
-        if (token.kind != TOKEN_COMMENT && token.kind != TOKEN_DOC_COMMENT) return token;
-        offset = token.end;
+        while (is_space(*at)) at++;
+        Scanned scanned = scan_token(at, text.at + text.len);
+        if (keeps_comments || (scanned.kind != TOKEN_COMMENT && scanned.kind != TOKEN_DOC_COMMENT))
+            return (Token){scanned.kind, (uint32_t)(at - text.at), (uint32_t)(scanned.end - text.at)};
+        at = scanned.end;
     }
 }
+
+Token lexer_next(Str text, uint32_t offset) { return next_token(text, offset, false); }
+Token lexer_next_with_comments(Str text, uint32_t offset) { return next_token(text, offset, true); }
 
 uint32_t lexer_skip_braces(Str text, uint32_t offset) {
     static const bool matters[256] = {
@@ -217,7 +224,7 @@ uint32_t lexer_skip_braces(Str text, uint32_t offset) {
         if (*at == '{')
             depth++, at++;
         else if (*at != '}')
-            at = scan_token(at, end).end;
+            at = scan_symbol(at, end).end;
         else if (at++, --depth == 0)
             return (uint32_t)(at - text.at);
     }

@@ -100,7 +100,20 @@ static void decode_integer(Parser *p, AstExpr *expr, uint32_t start, uint32_t en
     expr->integer.magnitude = value;
 }
 
+// Most numbers are a few decimal digits, which cannot be wrong.
+static bool decode_plain_integer(const Parser *p, AstExpr *expr) {
+    enum { DIGITS_THAT_FIT = 19 };
+    uint64_t value = 0;
+    uint32_t i = p->token.start;
+    for (; char_is_digit(p->text.at[i]); i++) value = value * 10 + (uint64_t)(p->text.at[i] - '0');
+    if (i != p->token.end || i - p->token.start > DIGITS_THAT_FIT) return false;
+    expr->kind = AST_EXPR_INTEGER;
+    expr->integer.magnitude = value;
+    return true;
+}
+
 static void decode_number(Parser *p, AstExpr *expr) {
+    if (decode_plain_integer(p, expr)) return;
     const char *text = p->text.at + p->token.start;
     uint32_t radix = text[0] != '0' ? 10 : text[1] == 'x' ? 16 : text[1] == 'o' ? 8 : text[1] == 'b' ? 2 : 10;
     uint32_t start = p->token.start + (radix == 10 ? 0 : 2), whole_end = skip_digits(p, start, radix);
@@ -324,6 +337,18 @@ static uint64_t decode_spec(Parser *p, uint32_t *i) {
     return spec | width | precision << AST_SPEC_PRECISION_SHIFT;
 }
 
+// The lexer gives up on strings within strings at the nesting limit, and the outermost hole then seems to stay open.
+static void fail_open_hole(Parser *p, Span opener) {
+    uint32_t strings = 0;
+    for (uint32_t i = opener.start - p->base; i + 1 < p->limit; i++)
+        strings += p->text.at[i] == '$' && p->text.at[i + 1] == '"';
+    if (strings >= AST_NESTING_LIMIT)
+        parser_fail(p, DIAG_NESTING_TOO_DEEP, opener, "strings nest deeper than the limit of %d levels",
+                    AST_NESTING_LIMIT);
+    else
+        diag_note(parser_fail(p, DIAG_BAD_FORMAT_SPEC, opener, "this hole is never closed"), "`{{` prints a brace");
+}
+
 // Moves `*i` from the opening brace to after the closing one.
 static AstHole parse_hole(Parser *p, uint32_t *i, Str text) {
     Span opener = span_between(p, *i, *i + 1);
@@ -332,8 +357,7 @@ static AstHole parse_hole(Parser *p, uint32_t *i, Str text) {
         diag_note(parser_fail(p, DIAG_EXPECTED_EXPRESSION, span_join(opener, here(p)), "this hole is empty"),
                   "the value goes in the hole, as in `{x}`; `{{` prints a brace");
     AstHole hole = {text, at(p, TOKEN_END) ? parser_new_expr(p, AST_EXPR_ERROR, opener) : parse_expr(p), 0};
-    if (at(p, TOKEN_END))
-        diag_note(parser_fail(p, DIAG_BAD_FORMAT_SPEC, opener, "this hole is never closed"), "`{{` prints a brace");
+    if (at(p, TOKEN_END) && !p->is_stopped) fail_open_hole(p, opener);
     *i = p->token.start;
     if (at(p, TOKEN_COLON)) {
         ++*i;

@@ -57,7 +57,7 @@ typedef enum { BUILTIN_BOUNDS(AS_BOUND) } BuiltinBound;
     X(EXEC_BUFFER, "execBuffer")                                                                                   \
     X(PER_CPU, "perCpu")         /* struct PerCpu<T>, with the static function `constant` */                       \
     X(C_STRING, "cString")       /* a struct whose only field is a never-null `*mut CChar` */                      \
-    X(MAIN_FAILED, "mainFailed") /* fn <E: Format>(error: borrow E): prints the `Err` of `main` */
+    X(MAIN_FAILED, "mainFailed") /* fn <E>(error: borrow E): prints the `Err` of `main` */
 
 #define AS_LANG(name, text) LANG_##name,
 typedef enum { LANG_NONE, LANG_ITEMS(AS_LANG) } LangItem;
