@@ -11,6 +11,18 @@
 #include <linux/stddef.h>
 #include <linux/string.h>
 #include <linux/types.h>
+#elif defined(__TINYC__) && defined(__linux__) && defined(__LP64__)
+// Reading <stdint.h> would be a tenth of TinyCC's time on a typical unit.
+#include <stdbool.h>
+#include <stddef.h>
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned uint32_t;
+typedef unsigned long uint64_t, uintptr_t;
 #else
 #include <stdbool.h>
 #include <stddef.h>
@@ -71,7 +83,8 @@
     NV_ALLOW("-Wstringop-overflow") NV_ALLOW("-Wstringop-overread") NV_ALLOW("-Wdangling-pointer")                   \
     NV_ALLOW("-Wuse-after-free") NV_ALLOW("-Wrestrict") NV_ALLOW("-Wbuiltin-declaration-mismatch")                   \
     NV_ALLOW("-Wdiv-by-zero") NV_ALLOW("-Waggressive-loop-optimizations") NV_ALLOW("-Wnonnull")                      \
-    NV_ALLOW("-Walloc-size-larger-than=") NV_ALLOW("-Wreturn-local-addr") NV_ALLOW("-Wsign-compare") NV_ALLOW("-Wbool-operation")
+    NV_ALLOW("-Walloc-size-larger-than=") NV_ALLOW("-Wreturn-local-addr")                                      \
+    NV_ALLOW("-Wsign-compare") NV_ALLOW("-Wbool-operation")
 #else
 #define NV_GENERATED_CODE
 #endif
@@ -254,7 +267,8 @@ NV_HELPER uint64_t nv_mul_high(uint64_t a, uint64_t b) {
 #endif
 }
 
-// Integers. In each macro `T` is the type, `U` its unsigned twin, and `W` an unsigned type that is not promoted.
+// Integers. A unit expands NV_INTEGER for each type whose helpers it calls. `T` is the type, `U` its unsigned twin, and
+// `W` an unsigned type that is not promoted.
 
 #if NV_GNU
 #define NV_OVERFLOWS(op, T, W, is_signed, a, b, result) __builtin_##op##_overflow(a, b, &(result))
@@ -303,17 +317,6 @@ NV_HELPER uint64_t nv_mul_high(uint64_t a, uint64_t b) {
         uint32_t mask = 8 * sizeof a - 1;                                             \
         return (T)((W)(U)a << (amount & mask) | (W)(U)a >> ((0 - amount) & mask));    \
     }
-
-NV_INTEGER(i8, int8_t, uint8_t, uint32_t, 1)
-NV_INTEGER(i16, int16_t, uint16_t, uint32_t, 1)
-NV_INTEGER(i32, int32_t, uint32_t, uint32_t, 1)
-NV_INTEGER(i64, int64_t, uint64_t, uint64_t, 1)
-NV_INTEGER(isize, ptrdiff_t, size_t, size_t, 1)
-NV_INTEGER(u8, uint8_t, uint8_t, uint32_t, 0)
-NV_INTEGER(u16, uint16_t, uint16_t, uint32_t, 0)
-NV_INTEGER(u32, uint32_t, uint32_t, uint32_t, 0)
-NV_INTEGER(u64, uint64_t, uint64_t, uint64_t, 0)
-NV_INTEGER(usize, size_t, size_t, size_t, 0)
 
 #ifdef NV_FLOAT
 #if NV_GNU && !defined(__clang__) && !defined(__STRICT_ANSI__) && defined(__FP_FAST_FMA)

@@ -5,14 +5,26 @@
 static const char *const symbols[] = {BINARY_OPS(AS_SYMBOL)};
 #undef AS_SYMBOL
 
-const char *integer_suffix(const Type *type) {
+static const char *suffix_of(const Type *type) {
 #define AS_SUFFIX(name, text) text,
     static const char *const suffixes[] = {PRIMITIVE_TYPES(AS_SUFFIX)};
 #undef AS_SUFFIX
     return suffixes[type->kind];
 }
 
+const char *integer_helper(Writer *w, const char *operation, const Type *type) {
+    use(w, ENTITY_HELPERS, type);
+    return format(w, "nv_%s_%s", operation, suffix_of(type));
+}
+
 static bool is_promoted(Writer *w, const Type *type) { return ctype_of(w, type)->layout->size < 4; }
+
+void write_helpers(Writer *w, const Type *type) {
+    TypeKind twin = type_is_signed(type) ? (TypeKind)(type->kind - TYPE_I8 + TYPE_U8) : (TypeKind)type->kind;
+    const char *unsigned_name = type_use(w, type_primitive(w->worker->program, twin));
+    put(w, "NV_INTEGER(%s, %s, %s, %s, %u)\n", suffix_of(type), type_use(w, type), unsigned_name,
+        is_promoted(w, type) ? "uint32_t" : unsigned_name, (unsigned)type_is_signed(type));
+}
 
 // A literal is an `int` in C, which is only harmless beside an operand of the right type.
 static CExpr typed(Writer *w, CExpr value, const Type *type) {
@@ -37,7 +49,7 @@ static CExpr checked_binary(Function *f, BinaryOp op, const Type *type, CExpr le
     static const char *const helpers[] = {"add", "sub", "mul", "div", "rem", "shl", "shr"};
     inst_acts(f, ACTION_CHECK);
     return postfix(
-        format(f->w, "nv_%s_%s(%s, %s, %s)", helpers[op], integer_suffix(type), left.text, right.text, inst_site(f)));
+        format(f->w, "%s(%s, %s, %s)", integer_helper(f->w, helpers[op], type), left.text, right.text, inst_site(f)));
 }
 
 void render_unary(Function *f) {

@@ -100,6 +100,7 @@ static void write_declaration(Writer *w, Entity *entity) {
     case ENTITY_MAIN: break;
     case ENTITY_TYPE: write_type(w, entity->type); break;
     case ENTITY_LAYOUT: write_layout(w, entity->type); break;
+    case ENTITY_HELPERS: write_helpers(w, entity->type); break;
     case ENTITY_EXTERN: write_extern(w, entity->instance); break;
     case ENTITY_PATH:
         put(w, "static const char %s[] = %s;\n", entity->name, literal_string(w, str_from(entity->source->path)));

@@ -15,6 +15,8 @@ typedef struct {
 typedef struct {
     Function f;
     VEC(OpenIf) ifs;
+    size_t loop_body_start; // in the text, of the latest loop
+    bool *is_absorbed;      // by instruction: it is part of the head of a `for`
 } Control;
 
 static void write_label(Function *f, const char *prefix, uint32_t number) {
@@ -31,6 +33,24 @@ static bool is_whole_else(const Control *c) {
            next_written(f, nesting_end_of_if(f->body, &f->nesting, f->at)) == f->nesting.match[parent];
 }
 
+// Turns a counting loop that begins with `if (condition) break;` into `for (; !condition; counter++)`.
+static bool absorb_into_loop(Control *c, CExpr condition) {
+    Function *f = &c->f;
+    uint32_t loop = f->nesting.parent[f->at], jump = next_written(f, f->at), end = f->nesting.match[f->at];
+    if (c->loop_body_start != f->w->text.len || loop == FLOW_NONE || f->body->insts.at[loop].op != OP_LOOP)
+        return false;
+    if (f->body->insts.at[jump].op != OP_GOTO || jump_kind(f, jump) != JUMP_BREAK || next_written(f, jump) != end ||
+        f->body->insts.at[end].op != OP_END)
+        return false;
+    uint32_t step = counting_step(f, loop);
+    if (step == FLOW_NONE) return false;
+    c->is_absorbed[jump] = c->is_absorbed[end] = c->is_absorbed[step] = true;
+    f->w->text.len -= strlen(";) {\n");
+    put(f->w, " %s; %s++) {\n", expr_not(f->w, condition).text,
+        local_name(f, f->body->places.at[f->body->insts.at[step].dest].index));
+    return true;
+}
+
 static void write_if(Control *c) {
     Function *f = &c->f;
     Writer *w = f->w;
@@ -43,6 +63,7 @@ static void write_if(Control *c) {
         line_write(f, format(w, "if (%s) goto nv_after_%u;", condition.text, f->nesting.match[f->at]));
         return;
     }
+    if (absorb_into_loop(c, condition)) return;
     OpenIf open = {.line_start = w->text.len, .is_chained = is_whole_else(c)};
     if (open.is_chained) {
         w->text.len -= strlen("{\n");
@@ -71,7 +92,7 @@ static void write_else(Control *c) {
 
 // Puts a lone, short statement on the line of its `if`.
 static bool join_lines(Function *f, OpenIf open) {
-    enum { JOINED_LIMIT = 140 };
+    enum { JOINED_LIMIT = 200 };
     Text *text = &f->w->text;
     size_t start = open.body_start + 4 * (size_t)f->indent;
     if (open.has_else || open.is_chained || start >= text->len || text->len - open.line_start > JOINED_LIMIT)
@@ -108,14 +129,15 @@ static void write_jump(Function *f) {
                                        : "continue;");
 }
 
+// The last `return` cannot be reached if every branch before it returned a value directly.
 static void write_return(Function *f) {
     const Type *type = local_type(f->body, 0);
+    bool is_last = next_written(f, f->at) == f->body->insts.len;
+    bool has_value = !is_nothing(f->w, type) && !is_large(f->w, type);
     if (type->kind == TYPE_NEVER)
         line_write(f, "NV_UNREACHABLE();");
-    else if (!is_nothing(f->w, type) && !is_large(f->w, type))
-        line_write(f, format(f->w, "return %s;", local_name(f, 0)));
-    else if (next_written(f, f->at) < f->body->insts.len)
-        line_write(f, "return;");
+    else if (!is_last || (has_value && f->variables[0].name))
+        line_write(f, has_value ? format(f->w, "return %s;", local_name(f, 0)) : "return;");
 }
 
 static void write_panic(Function *f) {
@@ -127,6 +149,8 @@ static void write_panic(Function *f) {
 
 static void write_control(Control *c) {
     Function *f = &c->f;
+    bool has_returned = f->has_returned;
+    f->has_returned = false;
     pending_flush(f);
     switch ((Op)f->inst->op) {
     case OP_BLOCK:
@@ -136,6 +160,7 @@ static void write_control(Control *c) {
         else
             write_label(f, "nv_again_", f->at);
         f->indent += f->has_braces[f->at];
+        c->loop_body_start = f->inst->op == OP_LOOP && f->has_braces[f->at] ? f->w->text.len : 0;
         break;
     case OP_ELSE: write_else(c); break;
     case OP_END: write_end(c); break;
@@ -144,8 +169,7 @@ static void write_control(Control *c) {
         break;
     case OP_GOTO: write_jump(f); break;
     case OP_RETURN:
-        if (!f->has_returned) write_return(f);
-        f->has_returned = false;
+        if (!has_returned) write_return(f);
         break;
     case OP_PANIC: write_panic(f); break;
     default: line_write(f, "NV_UNREACHABLE();");
@@ -160,6 +184,7 @@ static void write_body(Control *c) {
         locals_declare_before(f, f->at);
         if (f->at != next) continue;
         next = next_written(f, f->at);
+        if (c->is_absorbed[f->at]) continue;
         if (f->inst->op == OP_IF)
             write_if(c);
         else if (f->inst->op >= OP_BLOCK)
@@ -209,6 +234,7 @@ static void declare_result(Function *f, size_t body_start) {
 void write_function(Writer *w, Entity *entity, const Instance *instance, const Body *body) {
     Control control = {.f = {.w = w, .body = body, .instance = instance}};
     Function *f = &control.f;
+    control.is_absorbed = ARENA_ARRAY(w->worker->scratch, bool, body->insts.len);
     locals_plan(f);
 
     if (body->decl) f->point = body->decl->span.start;

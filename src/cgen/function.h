@@ -37,6 +37,7 @@ typedef struct {
     Variable *variables;
     LocalId *declared_at; // by instruction: the list of locals to declare before it
     bool *has_braces;     // by instruction: a construct that is one in C too
+    bool *is_continued;   // by instruction: a LOOP that has a `continue`
     bool *is_jumped_to;   // by label
     Map names;
     uint64_t frame_size;
@@ -62,6 +63,8 @@ void locals_declare_before(Function *f, uint32_t inst);
 // The nearest instruction after `inst` that produces any C, or the number of instructions.
 uint32_t next_written(const Function *f, uint32_t inst);
 typedef enum { JUMP_GOTO, JUMP_BREAK, JUMP_CONTINUE } Jump;
+// For a LOOP that ends by counting a temporary up, and so always ends: that instruction. Else FLOW_NONE.
+uint32_t counting_step(const Function *f, uint32_t loop);
 Jump jump_kind(const Function *f, uint32_t inst);
 
 // statements.c
@@ -95,7 +98,7 @@ static inline const Type *dest_type(const Function *f) { return place_type(f->bo
 
 // arithmetic.c, operations.c, calls.c and intrinsics.c
 
-const char *integer_suffix(const Type *type); // of the helpers in rt.h
+const char *integer_helper(Writer *w, const char *operation, const Type *type); // its name in rt.h
 CExpr wrapping_binary(Writer *w, const Type *type, CExpr left, const char *symbol, CExpr right);
 void render_unary(Function *f);
 void render_binary(Function *f);

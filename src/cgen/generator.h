@@ -14,6 +14,7 @@ typedef enum {
     ENTITY_PART,    // the runtime part `symbol`
     ENTITY_TYPE,    // the name of `type`: a struct's tag, or a typedef
     ENTITY_LAYOUT,  // the members of `type`; for a `dyn`, those of its tables
+    ENTITY_HELPERS, // the checked operators of the integer `type`
     ENTITY_EXTERN,  // the C function or variable `instance`
     ENTITY_PATH,    // the path of `source`, for panics
     ENTITY_OBJECT,  // the unnamed constant `value`
@@ -70,10 +71,11 @@ struct Entity {
 struct Cgen {
     Program *program;
     const CgenSetup *setup;
-    VEC(Symbol) headers;            // the `@header`s of the users' packages, in source order
-    bool sees_macros;               // foreign headers are included, so any plain name may be a macro
-    Map reserved;                   // Symbols that C or the program's own C names have taken
-    Map tags;                       // Symbol to the `@repr` Decl that C knows by that name
+    VEC(Symbol) headers; // the `@header`s of the users' packages, in source order
+    bool sees_macros;    // foreign headers are included, so any plain name may be a macro
+    Map reserved;        // Symbols that C or the program's own C names have taken
+    Map tags;            // Symbol to the `@repr` Decl that C knows by that name
+    Map stems;           // by the hash of its name without folder and extension: the first of the users' SourceFiles
     VEC(const Decl *) exports;      // in source order
     Str header;                     // the exports header; `at` is NULL if there is none
     Map in_header[ENTITY_MAIN + 1]; // by kind: the subjects of the entities that it declares
@@ -316,6 +318,10 @@ void declare_entry(Writer *w, Entity *entity);
 void write_adapter(Writer *w, Entity *entity);
 void write_test(Writer *w, Entity *entity);
 void write_main(Writer *w, Entity *entity);
+
+// arithmetic.c
+
+void write_helpers(Writer *w, const Type *type);
 
 // function.c
 

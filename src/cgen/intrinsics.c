@@ -36,7 +36,7 @@ static CExpr bit_operation(Function *f, const Instance *callee, Intrinsic which)
     if (which == INTRINSIC_ROTATE_LEFT || which == INTRINSIC_ROTATE_RIGHT) {
         CExpr amount = argument(f, callee, 1);
         if (which == INTRINSIC_ROTATE_RIGHT) amount = expr_binary(w, postfix("0u"), "-", amount);
-        return postfix(format(w, "nv_rotate_left_%s(%s, %s)", integer_suffix(type), value.text, amount.text));
+        return postfix(format(w, "%s(%s, %s)", integer_helper(w, "rotate_left", type), value.text, amount.text));
     }
     if (type_is_signed(type)) value = expr_cast(w, format(w, "uint%u_t", width), value);
     if (which == INTRINSIC_COUNT_ONES) return postfix(format(w, "nv_count_ones(%s)", value.text));
@@ -48,12 +48,11 @@ static CExpr bit_operation(Function *f, const Instance *callee, Intrinsic which)
 }
 
 static CExpr arithmetic(Function *f, const Instance *callee, Intrinsic which) {
-    static const char *const symbols[] = {"+", "-", "*"}, *const words[] = {"add", "sub", "mul"};
+    static const char *const symbols[] = {"+", "-", "*"};
+    static const char *const tests[] = {"add_overflows", "sub_overflows", "mul_overflows"};
     const Type *type = callee->params.at[0];
     if (which >= INTRINSIC_ADD_OVERFLOWS)
-        return helper_call(
-            f, callee,
-            format(f->w, "nv_%s_overflows_%s", words[which - INTRINSIC_ADD_OVERFLOWS], integer_suffix(type)));
+        return helper_call(f, callee, integer_helper(f->w, tests[which - INTRINSIC_ADD_OVERFLOWS], type));
     CExpr left = argument(f, callee, 0), right = argument(f, callee, 1);
     return wrapping_binary(f->w, type, left, symbols[which - INTRINSIC_WRAPPING_ADD], right);
 }

@@ -68,9 +68,33 @@ static bool is_adjacent(const Function *f, uint32_t before, uint32_t after) {
     return true;
 }
 
+static uint32_t loop_around(const Function *f, uint32_t inst) {
+    do inst = f->nesting.parent[inst];
+    while (inst != FLOW_NONE && f->body->insts.at[inst].op != OP_LOOP);
+    return inst;
+}
+
+uint32_t counting_step(const Function *f, uint32_t loop) {
+    const Body *body = f->body;
+    uint32_t at = f->nesting.match[loop] - 1;
+    while (is_silent(f, at)) at--;
+    const Inst *step = &body->insts.at[at];
+    if (f->is_continued[loop] || step->op != OP_BINARY || step->kind != BINARY_ADD || !(step->flags & INST_UNCHECKED))
+        return FLOW_NONE;
+    const Operand *operands = inst_operands(body, step);
+    const Place *counter = &body->places.at[step->dest];
+    if (counter->kind != PLACE_LOCAL || operands[0].kind == OPERAND_LITERAL || operands[0].index != step->dest ||
+        operands[1].kind != OPERAND_LITERAL || !type_is_integer(counter->type) ||
+        body->literals.at[operands[1].index].bits != 1)
+        return FLOW_NONE;
+    const Variable *v = &f->variables[counter->index];
+    bool is_set_before = body->insts.at[v->first_access].dest == step->dest && v->first_access < loop;
+    return counter->index > body->param_count && is_set_before && v->definitions == 2 && !v->is_in_memory ? at
+                                                                                                          : FLOW_NONE;
+}
+
 Jump jump_kind(const Function *f, uint32_t inst) {
-    uint32_t loop = f->nesting.parent[inst], target = f->nesting.labels[f->body->insts.at[inst].detail];
-    while (loop != FLOW_NONE && f->body->insts.at[loop].op != OP_LOOP) loop = f->nesting.parent[loop];
+    uint32_t loop = loop_around(f, inst), target = f->nesting.labels[f->body->insts.at[inst].detail];
     if (loop == FLOW_NONE || !f->has_braces[loop]) return JUMP_GOTO;
     uint32_t end = f->nesting.match[loop];
     if (is_adjacent(f, end, target)) return JUMP_BREAK;
@@ -96,7 +120,9 @@ static bool plan_jumps(Function *f) {
     bool jumps_back = false;
     for (uint32_t i = 0; i < f->body->insts.len; i++) {
         const Inst *inst = &f->body->insts.at[i];
-        if (inst->op != OP_GOTO || jump_kind(f, i) != JUMP_GOTO) continue;
+        Jump jump = inst->op == OP_GOTO ? jump_kind(f, i) : JUMP_BREAK;
+        if (jump == JUMP_CONTINUE) f->is_continued[loop_around(f, i)] = true;
+        if (jump != JUMP_GOTO) continue;
         f->is_jumped_to[inst->detail] = true;
         jumps_back |= f->nesting.labels[inst->detail] < i;
     }
@@ -140,6 +166,7 @@ void locals_plan(Function *f) {
     f->variables = ARENA_ARRAY(scratch, Variable, body->locals.len);
     f->declared_at = ARENA_ARRAY(scratch, LocalId, body->insts.len);
     f->has_braces = ARENA_ARRAY(scratch, bool, body->insts.len);
+    f->is_continued = ARENA_ARRAY(scratch, bool, body->insts.len);
     f->is_jumped_to = ARENA_ARRAY(scratch, bool, body->label_count);
     for (LocalId i = 0; i < body->locals.len; i++) f->variables[i].first = f->variables[i].first_access = FLOW_NONE;
     collect_mentions(f);

@@ -1,4 +1,4 @@
-// C names. None depends on what else the program holds, so an edit renames nothing.
+// C names. They depend only on declarations, so editing a body renames nothing.
 //
 // A top-level name is a prefix and the Nova name. Where that alone could mean two things (type arguments, impls, other
 // packages), `__` and a hash follow. A hash begins with a digit, so it is never a member's name.
@@ -39,19 +39,6 @@ static void reserve_decl(Cgen *cgen, Worker *worker, const Decl *decl) {
     }
 }
 
-void names_reserve(Cgen *cgen, Worker *worker) {
-    const Program *program = worker->program;
-    reserve_words(cgen, worker, c_keywords);
-    reserve_words(cgen, worker, c_globals);
-    for (uint32_t p = program->packages.len; p-- > 0;) {
-        const Package *package = program->packages.at[p];
-        for (uint32_t i = 0; i < package->files.len; i++)
-            for (uint32_t k = 0; k < package->files.at[i]->decls.len; k++)
-                reserve_decl(cgen, worker, package->files.at[i]->decls.at[k]);
-    }
-    cgen->sees_macros = cgen->headers.len || program->options.kernel;
-}
-
 static bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 static bool is_alphanumeric(char c) { return is_lower(c) || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9'); }
 
@@ -84,6 +71,35 @@ static void add_words(Text *name, Str words) {
         }
         is_apart = !is_alphanumeric(words.at[i]);
     }
+}
+
+static Text path_stem(const SourceFile *source) {
+    const char *slash = strrchr(source->path, '/');
+    Str rest = str_from(slash ? slash + 1 : source->path);
+    Text name = {0};
+    text_puts(&name, "nvp");
+    add_words(&name, str_split(&rest, '.'));
+    return name;
+}
+
+static void reserve_file(Cgen *cgen, Worker *worker, const File *file) {
+    for (uint32_t i = 0; i < file->decls.len; i++) reserve_decl(cgen, worker, file->decls.at[i]);
+    if (file->package->is_library || file->origin) return;
+    Text stem = path_stem(file->source);
+    uint64_t hash = str_hash(text_str(&stem));
+    if (!map_get_u64(&cgen->stems, hash)) map_put_u64(worker->keep, &cgen->stems, hash, file->source);
+    text_free(&stem);
+}
+
+void names_reserve(Cgen *cgen, Worker *worker) {
+    const Program *program = worker->program;
+    reserve_words(cgen, worker, c_keywords);
+    reserve_words(cgen, worker, c_globals);
+    for (uint32_t p = program->packages.len; p-- > 0;) {
+        const Package *package = program->packages.at[p];
+        for (uint32_t i = 0; i < package->files.len; i++) reserve_file(cgen, worker, package->files.at[i]);
+    }
+    cgen->sees_macros = cgen->headers.len || program->options.kernel;
 }
 
 static void add_type(Text *name, const Type *type);
@@ -174,20 +190,17 @@ static const char *name_of_instance(Writer *w, const char *prefix, const Instanc
     return with_hash(w, &name, instance->hash);
 }
 
-static const char *name_of_path(Writer *w, const char *path) {
-    const char *slash = strrchr(path, '/');
-    Str stem = str_from(slash ? slash + 1 : path);
-    Text name = {0};
-    text_puts(&name, "nvp");
-    add_words(&name, str_split(&stem, '.'));
-    return with_hash(w, &name, str_hash(str_from(path)));
+static const char *name_of_path(Writer *w, const SourceFile *source) {
+    Text name = path_stem(source);
+    bool is_first = map_get_u64(&w->cgen->stems, str_hash(text_str(&name))) == source;
+    return is_first ? list_finish(w, &name) : with_hash(w, &name, str_hash(str_from(source->path)));
 }
 
 static const char *own_name(Writer *w, const Entity *entity) {
     if (entity->kind == ENTITY_MAIN) return "main";
     if (entity->linkage == LINK_EXPORT || entity->kind == ENTITY_EXTERN) return c_symbol(entity->instance->item.decl);
     switch (entity->kind) {
-    case ENTITY_PATH: return name_of_path(w, entity->source->path);
+    case ENTITY_PATH: return name_of_path(w, entity->source);
     case ENTITY_OBJECT: return arena_printf(w->worker->scratch, "nvo_%016llx", (unsigned long long)entity->key);
     case ENTITY_CHECK: return format(w, "nvk_%s", name_of_type(w, entity->type));
     case ENTITY_DATA:

@@ -242,6 +242,18 @@ static void store_value(Function *f, CExpr value) {
     write_statement(f, text);
 }
 
+// Whether the function returns right after the current instruction.
+static bool return_follows(const Function *f) {
+    uint32_t at = next_written(f, f->at);
+    for (unsigned steps = 0; steps < 8 && at < f->body->insts.len; steps++) {
+        Op op = f->body->insts.at[at].op;
+        bool ends_branch = op == OP_END && f->body->insts.at[f->nesting.match[at]].op == OP_IF;
+        if (op != OP_ELSE && !ends_branch) return op == OP_RETURN;
+        at = op == OP_ELSE ? f->nesting.match[at] : next_written(f, at);
+    }
+    return false;
+}
+
 void render_value(Function *f, CExpr value, const Type *type) {
     const Place *dest = f->inst->dest ? &f->body->places.at[f->inst->dest] : NULL;
     const Variable *whole = dest && dest->kind == PLACE_LOCAL ? &f->variables[dest->index] : NULL;
@@ -253,9 +265,7 @@ void render_value(Function *f, CExpr value, const Type *type) {
         return;
     }
     value = convert(f->w, value, type, dest->type);
-    uint32_t next = whole == f->variables ? next_written(f, f->at) : f->body->insts.len;
-    f->has_returned =
-        next < f->body->insts.len && f->body->insts.at[next].op == OP_RETURN && !is_large(f->w, dest->type);
+    f->has_returned = whole == f->variables && !is_large(f->w, dest->type) && return_follows(f);
     if (f->has_returned)
         render_statement(f, format(f->w, "return %s", value.text), true);
     else if (!whole || !leave_pending(f, dest->index, value))
