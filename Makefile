@@ -81,13 +81,13 @@ test: build/dev/novac
 	@tools/need-packages python3 libjansson-dev libclang-dev && $(MAKE) -s $<-lsp $<-bind
 	$(PYTHON) tests/run.py --novac $< $(FILTER)
 
-test-full: build/dev/novac build/asan/novac build/tsan/novac
+test-full: build/novac build/dev/novac build/asan/novac build/tsan/novac
 	@tools/need-packages python3 libjansson-dev libclang-dev && $(MAKE) -s build/asan/novac-lsp build/asan/novac-bind
-	$(PYTHON) tests/run.py --novac $< --full $(FILTER)
+	$(PYTHON) tests/run.py --novac build/dev/novac --full $(FILTER)
 
 test-kernel: build/dev/novac
 	@tools/need-packages python3
-	$(PYTHON) tests/run.py --novac $< --full test_kernel_boot
+	$(PYTHON) tests/run.py --novac build/dev/novac --full test_kernel_boot
 
 campaign: build/dev/novac
 	@tools/need-packages python3 gcc clang tcc rustc

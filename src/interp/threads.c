@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { LONGEST_TURN = 200, LONE_TURN = 10000, IDLE_NANOSECONDS = 200000 };
+enum { LONGEST_TURN_BITS = 10, IDLE_NANOSECONDS = 200000 };
 
 static uint64_t random_below(Host *host, uint64_t limit) { return hash_mix(1, ++host->random) % limit; }
 
@@ -62,7 +62,7 @@ static void end_fiber(Host *host) {
 
 static void take_turn(Host *host, Fiber *fiber) {
     switch_to(host, fiber);
-    uint64_t steps = host->fibers.len == 1 ? LONE_TURN : 1 + random_below(host, LONGEST_TURN),
+    uint64_t steps = 1 + random_below(host, 2u << random_below(host, LONGEST_TURN_BITS)),
              before = host->machine.steps_left;
     fiber->has_returned = machine_run(&host->machine, steps);
     bool has_only_waited = fiber->is_blocked && before - host->machine.steps_left <= 1;

@@ -13,6 +13,7 @@ as release, and run in an empty folder.
   // flags: …               more arguments for novac; {dir} is the folder of the case
   // compile: file …        C or Nova files in that folder to build with it; these are not cases themselves
   // no-sanitizers: reason  the program cannot run under a sanitizer, as when it leaks on purpose
+  // no-interp: reason      it cannot run under --interp, although it calls no C
 """
 import re
 import shlex
@@ -67,11 +68,13 @@ class Case:
             self.judge_stderr(context.novac('check', *self.arguments))
 
     def judge_program(self, context, program):
-        outcome = context.run(program, timeout=60)
+        self.judge_outcome(context.run(program, timeout=60))
+
+    def judge_outcome(self, outcome):
         panics = self.find(r'// expect-panic: (.*)')
         outcome.expect_status(ABORTED if panics else int(next(iter(self.words('expect-exit')), 0)))
         expect_equal(outcome.stdout, ''.join(line + '\n' for line in self.values('expect-stdout')),
-                     f'the output of {program.name}')
+                     f'the output of {outcome.command[0]}')
         for line, reason in panics:
             expect(f'nova panic: {reason} at {self.path}:{line}:' in outcome.stderr,
                    f'wanted the panic "{reason}" on line {line}, but {outcome}')
