@@ -8,6 +8,7 @@ CODES = re.findall(r'X\(\w+,[\s\\]*"(N\d{4})"', (ROOT / 'src/diag/codes.h').read
 
 def marks():
     cases = [Case(path) for path in (ROOT / 'tests/cases').rglob('*.nova')]
+    cases += [Case(path) for path in (ROOT / 'docs/diagnostics').glob('*.md')]
     return [codes for case in cases for severity in ('error', 'warning') for _, codes in case.marked(severity)]
 
 

@@ -39,20 +39,13 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
     return chunk;
 }
 
-void *arena_alloc_raw(Arena *arena, size_t size, size_t align) {
-    size_t padding = -(uintptr_t)arena->next & (align - 1);
-    if (arena->left <= padding || arena->left - padding < size) {
-        ArenaChunk *chunk = take_chunk(arena, size);
-        chunk->previous = arena->chunk;
-        arena->chunk = chunk;
-        arena->next = chunk->bytes;
-        arena->left = chunk->size;
-        padding = 0;
-    }
-    char *block = arena->next + padding;
-    arena->next = block + size;
-    arena->left -= padding + size;
-    return block;
+void *arena_alloc_in_new_chunk(Arena *arena, size_t size) {
+    ArenaChunk *chunk = take_chunk(arena, size);
+    chunk->previous = arena->chunk;
+    arena->chunk = chunk;
+    arena->next = chunk->bytes + size;
+    arena->left = chunk->size - size;
+    return chunk->bytes;
 }
 
 // An array's alignment divides its size.

@@ -22,8 +22,18 @@ typedef struct {
     size_t left;
 } ArenaMark;
 
+// The slow half of the next function: starts a chunk with the block.
+void *arena_alloc_in_new_chunk(Arena *arena, size_t size);
+
 // Memory whose contents are unspecified. `align` is a power of two, at most that of max_align_t.
-void *arena_alloc_raw(Arena *arena, size_t size, size_t align);
+static inline void *arena_alloc_raw(Arena *arena, size_t size, size_t align) {
+    size_t padding = -(uintptr_t)arena->next & (align - 1);
+    if (arena->left <= padding || arena->left - padding < size) return arena_alloc_in_new_chunk(arena, size);
+    char *block = arena->next + padding;
+    arena->next = block + size;
+    arena->left -= padding + size;
+    return block;
+}
 
 // Zeroed memory. Never NULL, even for a size of 0.
 static inline void *arena_alloc(Arena *arena, size_t size, size_t align) {
