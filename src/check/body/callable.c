@@ -93,14 +93,29 @@ Expr *function_value(Checker *c, ItemRef function, Span span, const Type *hint) 
                           0);
 }
 
+static Expr *as_borrowed_fn(Checker *c, Expr *expr, const Type *signature, bool is_mut) {
+    const Type *erased = type_dyn(c->program, NULL, (TypeList){&signature, 1}, TYPE_BORROWS | (is_mut ? TYPE_MUT : 0));
+    return coerce(c, expr, type_ref(c->program, erased, is_mut), COERCE_MARKED);
+}
+
+Expr *lend_callable(Checker *c, Expr *expr) {
+    unsigned kind;
+    if (signature_of(c, expr->type, &kind)) return expr;
+    for (Expr *step = read_through(c, expr); step; step = read_through(c, step)) {
+        const Type *signature = signature_of(c, step->type, &kind);
+        if (!signature) continue;
+        if (signature->flags & TYPE_C_ABI || kind == TYPE_ONCE) break;
+        return step->type->kind == TYPE_FN ? step : as_borrowed_fn(c, step, signature, kind == TYPE_MUT);
+    }
+    return expr;
+}
+
 Expr *decay(Checker *c, Expr *expr) {
     const Type *type = expr->type;
     if (type->kind != TYPE_CLOSURE) return expr;
     if (type->args.at[1]->args.len == 0) return expr_conversion(c, CAST_FUNCTION, expr, type->args.at[0]);
     if (DECL_IS(type->decl, MOVES_CAPTURES)) return expr;
-    const Type *erased =
-        type_dyn(c->program, NULL, (TypeList){type->args.at, 1}, TYPE_BORROWS | (type->flags & TYPE_MUT));
-    return coerce(c, expr, type_ref(c->program, erased, type_is_mut(type)), COERCE_VALUE);
+    return as_borrowed_fn(c, expr, type->args.at[0], type_is_mut(type));
 }
 
 Expr *decay_unless_hinted(Checker *c, Expr *expr, const Type *hint) {

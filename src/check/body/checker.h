@@ -299,6 +299,8 @@ const Type *signature_hint(const Type *hint);
 Expr *function_value(Checker *c, ItemRef function, Span span, const Type *hint);
 // A function or a borrowing closure, as the `fn` or `borrow fn` that it is to a reader. Anything else is unchanged.
 Expr *decay(Checker *c, Expr *expr);
+// A reference to, or an owner of, something callable, as a `borrow fn`. Anything else is unchanged.
+Expr *lend_callable(Checker *c, Expr *expr);
 // A function or closure keeps its own type only where the hint asks for something callable.
 Expr *decay_unless_hinted(Checker *c, Expr *expr, const Type *hint);
 
@@ -325,6 +327,7 @@ void require_irrefutable(Checker *c, const PatternCheck *check, const Pattern *p
 // Reads through `@deref` and `@view` types where the pattern needs it.
 Expr *scrutinee_for(Checker *c, Expr *scrutinee, const AstPattern *ast);
 Pattern *pattern_new(Checker *c, PatternKind kind, Span span, const Type *type);
+Pattern *pattern_with_parts(Checker *c, PatternKind kind, Span span, const Type *type, uint32_t count);
 Pattern *pattern_around(Checker *c, PatternKind kind, uint32_t variant, const Type *type, Pattern *part);
 Pattern *pattern_binding(Checker *c, Binding *binding);
 Expr *expr_is(Checker *c, Span span, Expr *scrutinee, Pattern *pattern);

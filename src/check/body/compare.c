@@ -53,7 +53,7 @@ static bool accept_pair(Checker *c, Expr *left, Expr *right, bool is_equality, E
 
 static Expr *wrapped_as(Checker *c, Expr *expr, const Type *type) {
     bool may_convert = is_optional(type) || type->kind == TYPE_POINTER || type->kind == TYPE_FN;
-    return may_convert ? coerce_try(c, expr, type, COERCE_ARGUMENT) : NULL;
+    return may_convert && type_is_copy(c->worker, type) ? coerce_try(c, expr, type, COERCE_ARGUMENT) : NULL;
 }
 
 // Finds the first type that both read through or convert to, and that can be compared.
@@ -93,6 +93,61 @@ static Expr *compare_by_interface(Checker *c, BinaryOp op, Span at, Expr *left, 
     return expr_operation(c, op, call, expr_int(c, span, call->type, 0), primitive(c, TYPE_BOOL), at);
 }
 
+static Expr *compare(Checker *c, BinaryOp op, Span at, Expr *left, Expr *right);
+
+// The pattern for a reference to an operand, which binds its payload if it is an optional, and else itself.
+static Pattern *bind_operand(Checker *c, const Expr *reference, Expr **bound, uint32_t variant) {
+    const Type *type = reference->type->args.at[0], *payload = is_optional(type) ? type->args.at[0] : type;
+    Pattern *pattern = pattern_new(c, PATTERN_VARIANT, reference->span, type);
+    if (variant == VARIANT_SOME) {
+        Binding *binding = binding_new(c, symbol_intern(c->program->symbols, STR("operand")), reference->span,
+                                       type_ref(c->program, payload, false), BINDING_LET);
+        *bound = expr_variable(c, binding, reference->span);
+        pattern = pattern_binding(c, binding);
+        pattern->type = payload;
+        pattern->bind.mode = BIND_BORROW;
+        if (is_optional(type)) pattern = pattern_around(c, PATTERN_VARIANT, VARIANT_SOME, type, pattern);
+    }
+    return pattern_around(c, PATTERN_DEREF, 0, reference->type, pattern);
+}
+
+// Optionals of two types are equal when their payloads are, as in `name == "x"` for a `String?`.
+static Expr *compare_payloads(Checker *c, BinaryOp op, Span at, Expr *left, Expr *right) {
+    Expr *operands[] = {expr_borrow(c, left, false), expr_borrow(c, right, false)}, *payloads[2];
+    Span span = span_join(left->span, right->span);
+    const Type *pair = type_tuple(c->program, (TypeList){(const Type *[]){operands[0]->type, operands[1]->type}, 2});
+    const Type *truth = primitive(c, TYPE_BOOL);
+    Arm arms[3];
+    uint32_t count = is_optional(left->type) && is_optional(right->type) ? 2 : 1;
+    for (uint32_t i = 0; i < count; i++) {
+        arms[i] = (Arm){pattern_with_parts(c, PATTERN_FIELDS, span, pair, 2), NULL,
+                        expr_int(c, span, truth, op == BINARY_EQUAL)};
+        for (unsigned side = 0; side < 2; side++)
+            arms[i].pattern->parts.at[side] =
+                bind_operand(c, operands[side], &payloads[side], i ? VARIANT_NULL : VARIANT_SOME);
+    }
+    arms[count] = (Arm){pattern_new(c, PATTERN_ANY, span, pair), NULL, expr_int(c, span, truth, op != BINARY_EQUAL)};
+    arms[0].body = compare(c, op, at, payloads[0], payloads[1]);
+    return arms[0].body ? expr_choice(c, span, truth, expr_aggregate(c, span, pair, 0, operands, 2), arms, count + 1)
+                        : NULL;
+}
+
+// NULL if they cannot be compared.
+static Expr *compare(Checker *c, BinaryOp op, Span at, Expr *left, Expr *right) {
+    bool is_equality = op <= BINARY_NOT_EQUAL;
+    Expr *operands[] = {left, right};
+    if (!unify_operands(c, operands, is_equality)) {
+        left = strip_references(c, left);
+        right = strip_references(c, right);
+        return is_equality && (is_optional(left->type) || is_optional(right->type))
+                   ? compare_payloads(c, op, at, left, right)
+                   : NULL;
+    }
+    if (!is_builtin(c, operands[0]->type, is_equality))
+        return compare_by_interface(c, op, at, operands[0], operands[1]);
+    return expr_operation(c, op, operands[0], operands[1], primitive(c, TYPE_BOOL), at);
+}
+
 static Expr *report_incomparable(Checker *c, const AstOperation *operation, Expr *operands[2], bool is_equality) {
     const Type *left = strip_references(c, operands[0])->type, *right = strip_references(c, operands[1])->type;
     const char *spelling = ast_binary_op_spelling(operation->op);
@@ -122,8 +177,6 @@ Expr *check_comparison(Checker *c, const AstExpr *ast) {
     Expr *operands[2];
     check_pair(c, left, right, NULL, operands);
     if (is_error(operands[0]) || is_error(operands[1])) return expr_error(c, ast->span);
-    if (!unify_operands(c, operands, is_equality)) return report_incomparable(c, operation, operands, is_equality);
-    if (!is_builtin(c, operands[0]->type, is_equality))
-        return compare_by_interface(c, op, operation->op_span, operands[0], operands[1]);
-    return expr_operation(c, op, operands[0], operands[1], primitive(c, TYPE_BOOL), operation->op_span);
+    Expr *result = compare(c, op, operation->op_span, operands[0], operands[1]);
+    return result ? result : report_incomparable(c, operation, operands, is_equality);
 }

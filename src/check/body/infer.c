@@ -202,7 +202,10 @@ static Expr *check_generic_input(Inference *inference, Input *input) {
         hint->kind == TYPE_UNKNOWN && input->ast->kind == AST_EXPR_RANGE ? bound_on(inference, param, false) : NULL;
     if (bound) hint = with_args(inference, bound, args);
     const Type *signature = is_closure ? signature_hint(declared) : NULL;
-    if (!signature) return check_input(c, input, hint);
+    if (!signature) {
+        Expr *value = check_input(c, input, hint);
+        return callable && !input->marked && !is_reference(input->declared) ? lend_callable(c, value) : value;
+    }
 
     // The expected type only hints at a closure's result.
     const Type *result = signature->args.at[signature->args.len - 1], *result_hint = with_args(inference, result, args);
@@ -215,9 +218,15 @@ static Expr *check_generic_input(Inference *inference, Input *input) {
     return check_closure(c, input->ast, with_args(inference, declared, args), result_hint);
 }
 
-static unsigned lateness(const Input *input) {
+static bool names_generic_function(Checker *c, const AstExpr *ast) {
+    if (ast->kind != AST_EXPR_NAME || ast->name.args.len || binding_find(c, ast->name.symbol)) return false;
+    Name found = name_find(&c->scope, ast->name.symbol);
+    return found.kind == NAME_ITEM && found.decl->kind == DECL_FUNCTION && found.decl->generics.params.len > 0;
+}
+
+static unsigned lateness(Checker *c, const Input *input) {
     if (!input->ast || !input->declared || !(input->declared->contains & TYPE_HAS_PARAM)) return 0;
-    return input->ast->kind == AST_EXPR_CLOSURE ? 2 : needs_hint(input->ast);
+    return input->ast->kind == AST_EXPR_CLOSURE || names_generic_function(c, input->ast) ? 2 : needs_hint(input->ast);
 }
 
 static bool gather(Inference *inference) {
@@ -226,7 +235,7 @@ static bool gather(Inference *inference) {
     for (unsigned round = 0, last = 0; round <= last; round++) {
         for (uint32_t i = 0; i < application->count; i++) {
             Input *input = &application->inputs[i];
-            unsigned own = round && input->value ? 0 : lateness(input);
+            unsigned own = round && input->value ? 0 : lateness(inference->c, input);
             if (own > last) last = own;
             if (own != round) continue;
             if (!input->value)

@@ -8,7 +8,7 @@ Pattern *pattern_new(Checker *c, PatternKind kind, Span span, const Type *type) 
     return pattern;
 }
 
-static Pattern *pattern_with_parts(Checker *c, PatternKind kind, Span span, const Type *type, uint32_t count) {
+Pattern *pattern_with_parts(Checker *c, PatternKind kind, Span span, const Type *type, uint32_t count) {
     Pattern *pattern = pattern_new(c, kind, span, type);
     pattern->parts.at = ARENA_ARRAY(c->arena, Pattern *, count);
     pattern->parts.len = count;
