@@ -187,7 +187,7 @@ static bool collect_once(void) {
     trial_run(&trial);
     size_t garbage_count = trial.tried.length - trial.rescued;
     if (garbage_count != 0) destroy_garbage(trial.tried.at + trial.rescued, garbage_count);
-    HEAP.collect_at = HEAP.live + LEAST_GROWTH + (trial.rescued + trial.rescued_references) / 3;
+    HEAP.collect_at = HEAP.live + LEAST_GROWTH + trial.rescued / 2 + trial.rescued_references / 32;
     HEAP.spare = trial.tried;
     HEAP.spare.length = 0;
     if (HEAP.spare.capacity > KEPT_ENTRIES) list_free(&HEAP.spare);

@@ -90,7 +90,8 @@ enum {
     SMALL_HEAP_PAGES = 64,       // a heap with fewer asks for no huge pages
     BATCH_BYTES = 16 << 10,      // cut from a page at once
     LIST_BYTES = 2 * PAGE_BYTES, // the most that a thread keeps of one class
-    SPARE_PAGES = 128,           // empty pages kept from the system, and one more for each page in use
+    LEAST_SPARE_PAGES = 128,
+    MOST_SPARE_PAGES = 1024,
 };
 
 typedef struct Page {
@@ -110,7 +111,9 @@ static bool has_exit_key;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Page *open_pages[NV_HEAP_CLASSES];
 static Page *spare_pages;
-static size_t spare_count, used_count;
+static size_t spare_count, used_count, unmapped_count;
+// Empty pages are kept up to this many, plus one for each page in use. Having to replace one that went back raises it.
+static size_t spare_allowance = LEAST_SPARE_PAGES;
 static uint8_t *region_next, *region_end;
 
 static size_t class_bytes(size_t size_class) {
@@ -157,6 +160,10 @@ static Page *page_open(size_t size_class) {
         if (region_next == region_end && !region_map()) return NULL;
         page = (Page *)(void *)region_next;
         region_next += PAGE_BYTES;
+        if (unmapped_count != 0 && spare_allowance < MOST_SPARE_PAGES) {
+            unmapped_count--;
+            spare_allowance++;
+        }
     }
     *page = (Page){0};
     used_count++;
@@ -170,10 +177,11 @@ static void page_retire(Page *page, size_t size_class) {
     page->next = spare_pages;
     spare_pages = page;
     spare_count++;
-    while (spare_count > SPARE_PAGES + used_count) {
+    while (spare_count > spare_allowance + used_count) {
         Page *rest = spare_pages->next;
         if (munmap(spare_pages, PAGE_BYTES) != 0) return;
         spare_pages = rest;
+        unmapped_count++;
         spare_count--;
     }
 }
@@ -252,9 +260,8 @@ uint8_t *nv_heap_refill(size_t size_class) {
     return (uint8_t *)first;
 }
 
-uint8_t *nv_heap_resize(uint8_t *block, size_t old_size, size_t align, size_t size) {
-    size_t size_class = nv_heap_class(size, align);
-    if (size_class != nv_heap_class(old_size, align)) return move_block(block, old_size, align, size);
-    return size_class == 0 ? nv_heap_plain_resize(block, old_size, align, size) : block;
+uint8_t *nv_heap_resize_large(uint8_t *block, size_t old_size, size_t align, size_t size) {
+    bool stays_large = nv_heap_class(size, align) == 0 && nv_heap_class(old_size, align) == 0;
+    return stays_large ? nv_heap_plain_resize(block, old_size, align, size) : move_block(block, old_size, align, size);
 }
 #endif

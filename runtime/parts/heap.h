@@ -37,8 +37,10 @@ enum { NV_HEAP_FINE = 128, NV_HEAP_STEP = 64, NV_HEAP_SMALL = 1024, NV_HEAP_CLAS
 
 #ifdef __GNUC__
 #define NV_HEAP_ALIASED __attribute__((may_alias))
+#define NV_HEAP_RARELY(condition) __builtin_expect(condition, 0)
 #else
 #define NV_HEAP_ALIASED
+#define NV_HEAP_RARELY(condition) (condition)
 #endif
 typedef struct NV_HEAP_ALIASED nv_heap_block {
     struct nv_heap_block *next;
@@ -53,35 +55,60 @@ extern _Thread_local nv_heap_list nv_heap_lists[NV_HEAP_CLASSES];
 
 uint8_t *nv_heap_refill(size_t size_class);
 void nv_heap_flush(size_t size_class);
-uint8_t *nv_heap_resize(uint8_t *block, size_t old_size, size_t align, size_t size);
+uint8_t *nv_heap_resize_large(uint8_t *block, size_t old_size, size_t align, size_t size);
 
 static inline size_t nv_heap_class(size_t size, size_t align) {
-    if (size > NV_HEAP_SMALL || align > NV_HEAP_STEP) return 0;
-    size_t padded = size == 0 ? align : (size + align - 1) & ~(align - 1);
-    if (padded <= NV_HEAP_FINE) return (padded + 7) / 8;
-    return NV_HEAP_FINE / 8 + (padded - NV_HEAP_FINE + NV_HEAP_STEP - 1) / NV_HEAP_STEP;
+    size_t last = (size - 1) | (align - 1); // the offset of the last byte, with padding; huge for an empty block
+    if (align > NV_HEAP_STEP) return 0;
+    if (last < NV_HEAP_FINE) return last / 8 + 1;
+    return last < NV_HEAP_SMALL ? NV_HEAP_FINE / 8 + 1 + (last - NV_HEAP_FINE) / NV_HEAP_STEP : 0;
 }
 
-static inline uint8_t *nv_heap_allocate(size_t size, size_t align) {
-    size_t size_class = nv_heap_class(size, align);
-    if (size_class == 0) return nv_heap_plain_allocate(size, align);
+static inline uint8_t *nv_heap_pop(size_t size_class) {
     nv_heap_block *block = nv_heap_lists[size_class].first;
-    if (!block) return nv_heap_refill(size_class);
+    if (NV_HEAP_RARELY(!block)) return nv_heap_refill(size_class);
     nv_heap_lists[size_class].first = block->next;
     nv_heap_lists[size_class].room++;
     return (uint8_t *)block;
 }
 
-static inline void nv_heap_free(uint8_t *bytes, size_t size, size_t align) {
-    size_t size_class = nv_heap_class(size, align);
-    if (size_class == 0) {
-        nv_heap_plain_free(bytes);
-        return;
-    }
+static inline void nv_heap_push(uint8_t *bytes, size_t size_class) {
     nv_heap_block *block = (nv_heap_block *)(void *)bytes;
     block->next = nv_heap_lists[size_class].first;
     nv_heap_lists[size_class].first = block;
-    if (--nv_heap_lists[size_class].room < 0) nv_heap_flush(size_class);
+    if (NV_HEAP_RARELY(--nv_heap_lists[size_class].room < 0)) nv_heap_flush(size_class);
+}
+
+static inline uint8_t *nv_heap_allocate(size_t size, size_t align) {
+    size_t size_class = nv_heap_class(size, align);
+    return size_class != 0 ? nv_heap_pop(size_class) : nv_heap_plain_allocate(size, align);
+}
+
+static inline void nv_heap_free(uint8_t *block, size_t size, size_t align) {
+    size_t size_class = nv_heap_class(size, align);
+    if (size_class != 0)
+        nv_heap_push(block, size_class);
+    else
+        nv_heap_plain_free(block);
+}
+
+// Small blocks are whole words, so the copy may round up. It is written out because most are a word or two.
+static inline void nv_heap_copy_words(uint8_t *to, const uint8_t *from, size_t size) {
+    typedef struct NV_HEAP_ALIASED {
+        uint8_t bytes[8];
+    } word;
+    for (size_t i = 0; i < size; i += 8) *(word *)(void *)(to + i) = *(const word *)(const void *)(from + i);
+}
+
+static inline uint8_t *nv_heap_resize(uint8_t *block, size_t old_size, size_t align, size_t size) {
+    size_t old_class = nv_heap_class(old_size, align), size_class = nv_heap_class(size, align);
+    if (old_class == 0 || size_class == 0) return nv_heap_resize_large(block, old_size, align, size);
+    if (size_class == old_class) return block;
+    uint8_t *moved = nv_heap_pop(size_class);
+    if (!moved) return NULL;
+    nv_heap_copy_words(moved, block, size < old_size ? size : old_size);
+    nv_heap_push(block, old_class);
+    return moved;
 }
 #endif
 #endif
