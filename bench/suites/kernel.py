@@ -10,6 +10,8 @@ from measure import Bench, print_table, verdict
 PACKAGES = ['gcc', 'clang']
 SOURCES = Path(__file__).resolve().parents[1] / 'kernel'
 KERNEL = ('--profile', 'freestanding', '--kernel', 'host')
+# Where a loop of ten instructions happens to lie changes its time by more than the twins differ.
+ALIGNED = ('-falign-functions=64', '-falign-loops=64')
 RUNS = 7
 FILES, SUBSYSTEMS_PER_FILE = 100, 40
 
@@ -59,10 +61,10 @@ def run(bench: Bench) -> None:
 
 
 def compare_with_twins(bench: Bench) -> None:
-    bench.run(bench.novac, 'build', *KERNEL, '--emit', 'c', '-o', 'out', SOURCES / 'primitives.nova')
+    bench.run(bench.novac, 'build', '--trusted', *KERNEL, '--emit', 'c', '-o', 'out', SOURCES / 'primitives.nova')
     rows = []
     for compiler in PACKAGES:
-        command = [compiler, '-O2', '-fno-strict-aliasing', '-pthread', '-Iout', str(SOURCES / 'timer.c')]
+        command = [compiler, '-O2', *ALIGNED, '-fno-strict-aliasing', '-pthread', '-Iout', str(SOURCES / 'timer.c')]
         bench.run(*command, 'out/main.c', 'out/nova_rt_core.c', '-o', 'nova')
         bench.run(*command, SOURCES / 'primitives.c', '-o', 'twin')
         runs = [(read_times(bench, 'nova'), read_times(bench, 'twin')) for _ in range(RUNS)]

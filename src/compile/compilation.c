@@ -2,6 +2,7 @@
 #include "compile/compile.h"
 #include "compile/on_demand.h"
 #include "compile/reuse.h"
+#include "types/impls.h"
 
 Compilation *compilation_create(const Options *options, uint32_t jobs) {
     Compilation *compilation = heap_resize(NULL, sizeof *compilation);
@@ -25,6 +26,7 @@ Compilation *compilation_create(const Options *options, uint32_t jobs) {
 
 void compilation_free(Compilation *compilation) {
     on_demand_free(compilation->on_demand);
+    if (compilation->program.impls) impl_index_free(compilation->program.impls);
     instance_table_free(compilation->program.instances);
     type_table_free(compilation->program.types);
     for (Seat *seat = compilation->seats; seat < compilation->seats + compilation->jobs; seat++) {
