@@ -115,9 +115,9 @@ def test_http_server(t):
                 bodies = list(pool.map(lambda _: bytes_of(*curl, url + 'a%20%C3%A9/large.bin'), range(12)))
             expect(bodies == [large] * 12, 'a download differs')
             for status, path, *options in [
-                    ('404', 'missing'), ('404', 'index.html/x'), ('403', '../outside.txt'), ('403', '%2e%2e/outside.txt'),
-                    ('403', 'link'), ('400', '%zz'), ('400', '%00'), ('405', '', '-d', 'x'),
-                    ('431', '', '-H', 'Long: ' + 'x' * 9000)]:
+                    ('404', 'missing'), ('404', 'index.html/x'), ('403', '../outside.txt'),
+                    ('403', '%2e%2e/outside.txt'), ('403', 'link'), ('400', '%zz'), ('400', '%00'),
+                    ('405', '', '-d', 'x'), ('431', '', '-H', 'Long: ' + 'x' * 9000)]:
                 expect_equal(t.output_of(*curl, '-w', '%{http_code}', *options, url + path), status, path)
         finally:
             server.kill()

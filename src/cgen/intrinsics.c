@@ -173,6 +173,7 @@ static CExpr intrinsic_value(Function *f, const Instance *callee, Intrinsic whic
     case INTRINSIC_COMPARE_BYTES: f->traits.reads_memory = true; return helper_call(f, callee, "nv_compare_bytes");
     case INTRINSIC_RAISE: return raise_panic(f, callee);
     case INTRINSIC_UNLIKELY: return helper_call(f, callee, "nv_unlikely");
+    case INTRINSIC_IS_EVALUATED: return postfix("false");
     case INTRINSIC_CALLER_ADDRESS:
         return f->instance && takes_caller_address(w, f->instance) ? postfix("nv_caller_address") : literal_size(w, 0);
     default: UNREACHABLE();

@@ -188,6 +188,7 @@ void eval_intrinsic(Machine *machine, const Call *call) {
     }
     case INTRINSIC_COMPARE_BYTES: give(machine, call, (uint64_t)compare_bytes(machine, call)); return;
     case INTRINSIC_RAISE: raise_panic(machine, call);
+    case INTRINSIC_IS_EVALUATED: give(machine, call, 1); return;
     case INTRINSIC_CALLER_ADDRESS: give(machine, call, 0); return;
     case INTRINSIC_NONE:
     case INTRINSIC_NEEDS_DROP:

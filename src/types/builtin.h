@@ -120,6 +120,7 @@ enum { LANG_LIMIT = 1 LANG_ITEMS(AS_ONE) };
     X(MAY_TRACE, "mayTrace")           /* <T>() -> bool: tracing a `T` can reach a `Gc` */              \
     X(RAISE, "raise")                  /* (kind: u32, message: StringView) -> never */                  \
     X(UNLIKELY, "unlikely")            /* (bool) -> bool */                                             \
+    X(IS_EVALUATED, "isEvaluated")     /* () -> bool: the evaluator runs this, not C*/                  \
     X(CALLER_ADDRESS, "callerAddress") /* () -> usize */
 
 #define AS_INTRINSIC(name, text) INTRINSIC_##name,
