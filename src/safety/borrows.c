@@ -3,6 +3,7 @@
 #include "types/observer.h"
 
 enum { ERROR_LIMIT = 100 }; // each explanation may cross the whole body
+enum { FEW_USES = 1000 };   // up to here, skipping the reads of a local is cheaper than listing its other uses
 
 // Groups the indexes below `count` by `keys`, leaving out those whose key is NO_INDEX.
 static Groups group(Arena *arena, const uint32_t *keys, uint32_t count, uint32_t key_count) {
@@ -93,17 +94,25 @@ static bool is_suspect(const Borrows *b, const Loan *loan, Point reach, PointRan
     return false;
 }
 
+// Loans of one kind on one place meet the same uses, so they are searched together: where one was safe, all are.
 static void check_loans(Borrows *b) {
     const Point *reach = compute_reach(b);
-    PointRange *clear = ARENA_ARRAY(b->regions.arena, PointRange, b->body->places.len), unknown;
-    for (uint32_t i = 0; i < b->loans.len && b->errors < ERROR_LIMIT; i++) {
+    PointRange *clear = ARENA_ARRAY(b->regions.arena, PointRange, b->body->places.len);
+    uint32_t *keys = keys_new(b, b->loans.len), suspects = 0;
+    for (uint32_t i = 0; i < b->loans.len; i++) {
         const Loan *loan = &b->loans.at[i];
-        unknown = (PointRange){0};
-        if (!is_suspect(b, loan, reach[loan->region],
-                        loan->use->kind == USE_BORROW_MUT ? &unknown : &clear[loan->use->place]))
-            continue;
-        Finding finding = search_loan(b, loan);
-        if (finding.conflict || finding.escapes) report_loan(b, loan, finding);
+        bool is_mut = loan->use->kind == USE_BORROW_MUT;
+        bool suspect = is_suspect(b, loan, reach[loan->region], is_mut ? &(PointRange){0} : &clear[loan->use->place]);
+        keys[i] = suspect ? 2 * loan->use->place + is_mut : NO_INDEX;
+        suspects += suspect;
+    }
+    if (suspects == 0) return;
+    Groups alike = group(b->regions.arena, keys, b->loans.len, 2 * b->body->places.len);
+    for (uint32_t i = 0, cleared = NO_INDEX; i < suspects && b->errors < ERROR_LIMIT; i++) {
+        const Loan *loan = &b->loans.at[alike.items[i]];
+        Finding finding = search_loan(b, loan, keys[alike.items[i]] == cleared);
+        cleared = finding.conflict || finding.escapes ? NO_INDEX : keys[alike.items[i]];
+        if (cleared == NO_INDEX) report_loan(b, loan, finding);
     }
 }
 
@@ -166,7 +175,7 @@ void borrows_check(Timeline *line) {
     b.live_in = ARENA_ARRAY(arena, Bitset, b.regions.vars.len);
     b.reached_in = ARENA_ARRAY(arena, uint32_t, b.regions.vars.len);
     if (b.loans.len) {
-        b.changes = group_uses(&b, USE_BORROW_MUT);
+        b.changes = line->uses.len > FEW_USES ? group_uses(&b, USE_BORROW_MUT) : b.uses_of;
         check_loans(&b);
     }
     if (observer) observer->ownership(observer, &b);

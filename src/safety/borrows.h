@@ -34,7 +34,7 @@ typedef struct Borrows {
     VEC(Loan) loans;
 
     Groups edges_from;       // by variable
-    Groups uses_of, changes; // by local: all its uses, and those that exclude shared loans
+    Groups uses_of, changes; // by local: all its uses, and at least those that exclude shared loans
     Bitset *live_in;         // by variable, when needed: its stretches, from its local's first
     uint32_t *reached_in;    // by variable: the latest spread that reached it
     uint32_t spreads;
@@ -79,7 +79,8 @@ const Use *region_next_use(const Borrows *b, Var var, const Use *use);
 
 // search.c
 bool use_conflicts(const Borrows *b, const Use *use, const Loan *loan);
-Finding search_loan(Borrows *b, const Loan *loan);
+// `continues` skips what the previous search visited, which must have been of a like loan and have found nothing.
+Finding search_loan(Borrows *b, const Loan *loan, bool continues);
 // Looks for a universal region that `source` reaches and is not known to outlive.
 Finding search_universal(Borrows *b, Var source);
 

@@ -11,13 +11,15 @@ bool safety_check_body(Worker *worker, Body *body) {
     Moves moves = moves_find_parts(&line);
     if (moves.effects) moves_solve(&moves);
     moves_report(&moves);
-    if (moves.effects && moves_elaborate(&moves)) line = timeline_build(worker, body);
+    bool is_untidy = moves.effects && moves_elaborate(&moves);
+    if (is_untidy) line = timeline_build(worker, body);
     borrows_check(&line);
     if (worker->diags->error_count != errors) return false;
     for (uint32_t i = 0; i < body->insts.len; i++) {
         Inst *inst = &body->insts.at[i];
         if (inst->op == OP_FORGET || inst->op == OP_TOUCH) inst->op = OP_NOP;
+        is_untidy |= inst->op == OP_NOP;
     }
-    nir_tidy(worker, body);
+    if (is_untidy) nir_tidy(worker, body);
     return true;
 }

@@ -227,20 +227,21 @@ static Finding finish(Search *s) {
 static Finding follow_loan(Borrows *b, const Loan *loan, bool ignores_uses, LoanExtent *extent) {
     Search s = {.b = b, .loan = loan, .ignores_uses = ignores_uses, .extent = extent};
     Point point = loan->use->point;
-    b->searches++;
     b->reached_in[loan->region] = ++b->spreads;
     VEC_PUSH(b->regions.arena, &s.spreading, (Holding){loan->region, 2 * point + 1, point, NULL});
     spread(&s, point);
     return finish(&s);
 }
 
-Finding search_loan(Borrows *b, const Loan *loan) {
+Finding search_loan(Borrows *b, const Loan *loan, bool continues) {
+    b->searches += !continues;
     Finding finding = follow_loan(b, loan, false, NULL);
     if (!finding.conflict || !loan->is_owned ||
         (finding.conflict->kind != USE_DROP && finding.conflict->kind != USE_RETIRE))
         return finding;
     // A local that dies on the way out, while the result borrows it, is better explained as escaping.
     bool overwrites = timeline_inst(b->line, finding.conflict->point)->flags & INST_OVERWRITE;
+    b->searches++;
     Finding further =
         b->regions.vars.at[finding.holder].local == 0 && !overwrites ? follow_loan(b, loan, true, NULL) : finding;
     return further.escapes ? further : finding;
@@ -249,6 +250,7 @@ Finding search_loan(Borrows *b, const Loan *loan) {
 LoanExtent loan_extent(Borrows *b, const Loan *loan) {
     Arena *arena = b->regions.arena;
     LoanExtent extent = {bitset_new(arena, b->line->point_count), bitset_new(arena, b->body->locals.len), false};
+    b->searches++;
     follow_loan(b, loan, false, &extent);
     return extent;
 }

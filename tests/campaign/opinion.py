@@ -63,10 +63,14 @@ def report(bench, summary, functions, still_fails):
 
 
 def explain_lenience(bench, functions):
-    """Counts each function that only novac accepts under its rule in docs/safety.md."""
+    """What only novac accepts must also be accepted by one of rustc's experimental checkers, which follow paths."""
     def unexplained(candidates):
-        verdicts = zip(bench.check(batch_of(candidates)), rustc_codes(bench, candidates, '-Zpolonius=legacy'))
-        return [not ours and bool(theirs) for ours, theirs in verdicts]
+        fails = [not codes for codes in bench.check(batch_of(candidates))]
+        for checker in ('-Zpolonius=next', '-Zpolonius=legacy'):
+            open_cases = [index for index, each in enumerate(fails) if each]
+            for index, codes in zip(open_cases, rustc_codes(bench, [candidates[i] for i in open_cases], checker)):
+                fails[index] = bool(codes)
+        return fails
 
     left = [lines for lines, fails in zip(functions, unexplained(functions)) if fails] if functions else []
     bench.counts['only novac accepts: loans follow each path'] += len(functions) - len(left)
