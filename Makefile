@@ -89,9 +89,9 @@ test-kernel: build/dev/novac
 	@tools/need-packages python3
 	$(PYTHON) tests/run.py --novac build/dev/novac --full test_kernel_boot
 
-campaign: build/dev/novac
+campaign: build/novac
 	@tools/need-packages python3 gcc clang tcc rustc
-	cd tests && $(PYTHON) -m campaign --seconds $(or $(SECONDS),600) $(if $(SEED),--seed $(SEED))
+	cd tests && $(PYTHON) -m campaign --novac ../$< --seconds $(or $(SECONDS),600) $(if $(SEED),--seed $(SEED))
 
 lint:
 	@tools/need-packages libjansson-dev libclang-dev gcc clang clang-format clang-tidy flake8 mypy

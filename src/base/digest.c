@@ -10,11 +10,19 @@ void digest_add_u64(Digest *digest, uint64_t value) {
     digest->low += digest->high;
 }
 
+static inline uint64_t stir(uint64_t lane, uint64_t word) {
+    lane += word * 0xc2b2ae3d27d4eb4fu;
+    return (lane << 31 | lane >> 33) * 0x9e3779b185ebca87u;
+}
+
 // Each word also goes into the next lane, so that a collision needs two lanes to agree by chance.
-static void absorb(uint64_t lanes[LANES], const char *block) {
+static inline void absorb(uint64_t lanes[LANES], const char *block) {
     uint64_t words[LANES];
     memcpy(words, block, sizeof words);
-    for (int i = 0; i < LANES; i++) lanes[i] = hash_mix(lanes[i], words[i]) + words[(i + 1) % LANES];
+    lanes[0] = stir(lanes[0], words[0]) + words[1];
+    lanes[1] = stir(lanes[1], words[1]) + words[2];
+    lanes[2] = stir(lanes[2], words[2]) + words[3];
+    lanes[3] = stir(lanes[3], words[3]) + words[0];
 }
 
 void digest_add(Digest *digest, Str bytes) {

@@ -8,7 +8,7 @@
 #include "base/process.h"
 #include "build/cache.h"
 #include "build/log.h"
-#include "cgen/cgen.h"
+#include "compile/compile.h"
 
 // C sources and headers, and the flags that they and the generated C need.
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     bool is_verbose;     // log each command that runs
     uint32_t jobs;
     Cache cache;
+    Compilation *compilation; // completes an abridged unit that must be compiled
     CInputs inputs;
 } NativeOptions;
 

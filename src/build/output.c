@@ -20,12 +20,31 @@ bool output_write_c(const char *folder, CFiles files, Text *log) {
     Arena arena = {0};
     bool is_written = true;
     for (uint32_t i = 0; is_written && i < files.len; i++)
-        is_written = output_write_file(path_join(&arena, folder, files.at[i].path), files.at[i].text, log);
+        is_written = files.at[i].is_abridged ||
+                     output_write_file(path_join(&arena, folder, files.at[i].path), files.at[i].text, log);
     arena_free(&arena);
     return is_written;
 }
 
-bool output_replace_c(const char *folder, CFiles files, bool is_split, Text *log) {
+// What stays abridged is on disk already.
+static void complete_stale(Compilation *compilation, const char *folder, CFiles files) {
+    Arena arena = {0};
+    VEC(const CFile *) stale = {0};
+    for (const CFile *file = files.at; file < files.at + files.len; file++) {
+        if (!file->is_abridged) continue;
+        ArenaMark mark = arena_mark(&arena);
+        Str text;
+        bool is_there = file_read(&arena, path_join(&arena, folder, file->path), SIZE_MAX, &text) == 0 &&
+                        digest_equal(digest_of(text), file->full_digest);
+        arena_rewind(&arena, mark);
+        if (!is_there) VEC_PUSH(&arena, &stale, file);
+    }
+    compilation_complete(compilation, stale.at, stale.len);
+    arena_free(&arena);
+}
+
+bool output_replace_c(Compilation *compilation, const char *folder, CFiles files, bool is_split, Text *log) {
+    complete_stale(compilation, folder, files);
     if (!output_write_c(folder, files, log)) return false;
     Arena arena = {0};
     const char *list_path = path_join(&arena, folder, ".novac-units");

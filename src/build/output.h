@@ -9,6 +9,6 @@ bool output_write_executable(const char *path, Str contents, Text *log);
 bool output_write_c(const char *folder, CFiles files, Text *log);
 // `--emit c`. Split units come and go with the sources, so the folder keeps a list of them, and those of an earlier
 // run are removed.
-bool output_replace_c(const char *folder, CFiles files, bool is_split, Text *log);
+bool output_replace_c(Compilation *compilation, const char *folder, CFiles files, bool is_split, Text *log);
 
 #endif

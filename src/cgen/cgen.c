@@ -97,7 +97,8 @@ CgenOutput cgen_program(Worker *worker, const CgenSetup *setup) {
     intern_table_free(&generator.entity_table);
 
     CgenOutput output = {0};
-    VEC_PUSH(worker->keep, &output.files, (CFile){"main.c", unit.text, unit.needs_system_cc});
+    VEC_PUSH(worker->keep, &output.files,
+             (CFile){.path = "main.c", .text = unit.text, .needs_system_cc = unit.needs_system_cc});
     add_support(worker, generator.cgen, unit.parts, &output);
     return output;
 }

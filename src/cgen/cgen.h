@@ -1,12 +1,15 @@
 // C generation: from the instances that a program reaches to the files that a C compiler needs.
 #ifndef NOVAC_CGEN_CGEN_H
 #define NOVAC_CGEN_CGEN_H
+#include "base/digest.h"
 #include "instance/instance.h"
 
 typedef struct {
     const char *path; // relative to the output folder
     Str text;
     bool needs_system_cc; // TinyCC would refuse or miscompile it
+    bool is_abridged;     // `text` has only the `#include` lines; see `compilation_complete`
+    Digest full_digest;   // of the whole text of an abridged file
 } CFile;
 
 typedef struct {

@@ -41,7 +41,7 @@ static int build(Session *session, CFiles files) {
     uint64_t start = clock_now_ns();
     StringVec headers = {0};
     bool is_built = session->emit == EMIT_C
-                        ? output_replace_c(output, files, session->arguments->split, session->log)
+                        ? output_replace_c(session->compilation, output, files, session->arguments->split, session->log)
                         : native_build(session->arena, &session->native, files, output, &headers, session->log);
     strings_sort_unique(&headers);
     for (uint32_t i = 0; i < headers.len; i++) session_add_input(session, headers.at[i]);

@@ -165,6 +165,7 @@ int session_open(Session *session) {
     if (!choose_options(session, &options)) return STATUS_MISUSE;
     choose_native(session, &options);
     session->compilation = compilation_create(&options, session->native.jobs);
+    session->native.compilation = session->compilation;
     library_load(session->compilation);
     if (options.kernel && !options.freestanding && strcmp(options.kernel, "host") != 0)
         diag_report(&session->compilation->diags, DIAG_BAD_MANIFEST, SPAN_NONE,

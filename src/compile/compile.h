@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct OnDemand OnDemand;
 typedef struct Reuse Reuse;
+typedef struct Units Units;
 
 typedef struct {
     Program program;
@@ -32,6 +33,7 @@ typedef struct {
     Reuse *reuse;  // NULL unless the compilation is incremental
     bool is_vague; // errors were found through bodies that were not checked; compile again without a store to word them
     InstanceGraph *graph;
+    Units *units; // of split output
     VEC(PhaseTime) times;
     Diags diags; // merged and sorted once `compilation_check` returns
 } Compilation;
@@ -61,6 +63,9 @@ typedef struct {
 } GenerateRequest;
 
 CgenOutput compilation_generate(Compilation *compilation, const GenerateRequest *request);
+// With a store, a unit that is as it was may be abridged. This writes out those of the output that are needed after
+// all.
+void compilation_complete(Compilation *compilation, const CFile *const *files, uint32_t count);
 // The elaborated NIR of the root package.
 void compilation_dump_nir(Compilation *compilation, Text *out);
 

@@ -218,8 +218,9 @@ static void generate_task(Worker *worker, void *context, uint32_t index) {
     setup.run_parallel = generation_run_parallel;
     setup.runtime_file = generation_runtime_file;
     setup.pool = generation;
-    generation->output = generation->request->is_split ? units_generate(generation->compilation, worker, &setup)
-                                                       : cgen_program(worker, &setup);
+    generation->output = generation->request->is_split
+                             ? units_generate(generation->compilation, worker, generation->request)
+                             : cgen_program(worker, &setup);
 }
 
 CgenOutput compilation_generate(Compilation *compilation, const GenerateRequest *request) {

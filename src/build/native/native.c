@@ -124,11 +124,21 @@ static int compare_slowest_first(const void *a, const void *b) {
     return (unit_size(first) < unit_size(second)) - (unit_size(first) > unit_size(second));
 }
 
+static void find_missing(Arena *arena, Build *build) {
+    VEC(const CFile *) abridged = {0};
+    for (uint32_t i = 0; i < build->units.len; i++) {
+        Unit *unit = &build->units.at[i];
+        if (unit->is_built) continue;
+        VEC_PUSH(arena, &build->missing, unit);
+        if (unit->generated && unit->generated->is_abridged) VEC_PUSH(arena, &abridged, unit->generated);
+    }
+    compilation_complete(build->context.options->compilation, abridged.at, abridged.len);
+}
+
 static bool compile_units(Arena *arena, Build *build, Text *log) {
     UnitContext *context = &build->context;
     parallel_for(context->options->jobs, build->units.len, restore_task, build);
-    for (uint32_t i = 0; i < build->units.len; i++)
-        if (!build->units.at[i].is_built) VEC_PUSH(arena, &build->missing, &build->units.at[i]);
+    find_missing(arena, build);
     for (uint32_t i = 0; build->missing.len && i < context->headers.len; i++)
         if (!output_write_c(context->sources, (CFiles){context->headers.at[i], 1}, log)) return false;
     if (build->missing.len) {

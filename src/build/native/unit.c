@@ -93,8 +93,10 @@ void unit_restore(UnitContext *context, Unit *unit) {
     unit->key = toolchain->system.identity;
     if (unit->is_tiny) digest_add_digest(&unit->key, toolchain->tiny.identity);
     digest_add_string(&unit->key, unit->path);
-    digest_add_digest(&unit->key, unit->generated ? digest_of(unit->generated->text)
-                                                  : input_digest(context, INPUT_USER, unit->path));
+    const CFile *file = unit->generated;
+    digest_add_digest(&unit->key, !file               ? input_digest(context, INPUT_USER, unit->path)
+                                  : file->is_abridged ? file->full_digest
+                                                      : digest_of(file->text));
     StringVec folders = quote_dirs(context, unit);
     for (uint32_t i = 0; i < folders.len; i++) digest_add_string(&unit->key, folders.at[i]);
     Arena arena = {0};
