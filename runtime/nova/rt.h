@@ -58,6 +58,17 @@ typedef unsigned long uint64_t, uintptr_t;
 #define NV_ALIGNED(bytes) __attribute((__aligned__(bytes)))
 #define NV_RETURN_ADDRESS() ((size_t)__builtin_return_address(0))
 
+// Touches each page of a large frame from the top, so that an overflow meets the stack's guard. Other compilers have
+// -fstack-clash-protection, and on other machines TinyCC must leave such a unit to them.
+#if !defined(__TINYC__)
+#define NV_PROBE_STACK() (void)0
+#elif defined(__x86_64__)
+#define NV_PROBE_STACK() \
+    __asm__ volatile("mov %%rbp, %%rax; 1: orb $0, (%%rax); sub $4096, %%rax; cmp %%rsp, %%rax; jae 1b" ::: "rax")
+#else
+#define NV_PROBE_STACK() _Static_assert(0, "TinyCC cannot probe the stack")
+#endif
+
 // NV_GENERATED_CODE turns off the warnings that guess at mistakes in a program's logic. novac has proved these
 // harmless, as with a variable that only a drop flag guards, or Nova allows them, as with `x >= 0` on an unsigned type.
 #define NV_PRAGMA(text) _Pragma(#text)
@@ -391,6 +402,11 @@ _Noreturn void nv_exit(int status);
 _Noreturn void nv_finish(int status);
 // An empty message stands for the reason of `kind`.
 NV_COLD _Noreturn void nv_raise(uint32_t kind, struct nv_str message, NV_SITE_PARAMS);
+
+// For TinyCC, which has no atomics: a sequentially consistent load, compare-and-exchange and fence on `size` bytes.
+uint64_t nv_shared_load(void *at, size_t size);
+uint64_t nv_shared_replace(void *at, size_t size, uint64_t expected, uint64_t value);
+void nv_shared_fence(void);
 
 // Every thread that the library starts runs between these two.
 void nv_thread_begin(void);

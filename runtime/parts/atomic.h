@@ -5,6 +5,25 @@
 
 #include "nova/rt.h"
 
+#ifdef __TINYC__
+// Every update is a loop around the runtime's compare-and-exchange, and every order is the strongest.
+#define NV_ATOMIC_DEFINE_LOOP(name, result)                                             \
+    static inline uint64_t name(void *at, size_t size, uint64_t value, int32_t order) { \
+        for (uint64_t old = 0, seen;; old = seen)                                       \
+            if ((seen = nv_shared_replace(at, size, old, (result))) == old) return old; \
+    }
+NV_ATOMIC_DEFINE_LOOP(nv_atomic_swap, value)
+NV_ATOMIC_DEFINE_LOOP(nv_atomic_add, old + value)
+NV_ATOMIC_DEFINE_LOOP(nv_atomic_sub, old - value)
+NV_ATOMIC_DEFINE_LOOP(nv_atomic_and, (old & value))
+NV_ATOMIC_DEFINE_LOOP(nv_atomic_or, old | value)
+NV_ATOMIC_DEFINE_LOOP(nv_atomic_xor, old ^ value)
+#define nv_atomic_load(at, size, order) nv_shared_load(at, size)
+#define nv_atomic_store nv_atomic_swap
+#define nv_atomic_replace(at, size, expected, value, order) nv_shared_replace(at, size, expected, value)
+#define nv_atomic_fence(order) nv_shared_fence()
+#define nv_spin_hint() (void)0
+#else
 #define NV_ATOMIC static inline __attribute__((always_inline, unused))
 
 // Runs `STEP(type, operation)` with the unsigned type of `size` bytes.
@@ -67,4 +86,5 @@ NV_ATOMIC void nv_spin_hint(void) {
 #endif
 }
 
+#endif
 #endif

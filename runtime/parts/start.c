@@ -138,3 +138,16 @@ _Noreturn void nv_finish(int status) {
     nv_thread_end();
     nv_exit(status);
 }
+
+#if NV_GNU
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define BY_SIZE(STEP) \
+    (size == 1 ? STEP(uint8_t) : size == 2 ? STEP(uint16_t) : size == 4 ? STEP(uint32_t) : STEP(size_t))
+#define LOAD(T) __atomic_load_n((T *)at, __ATOMIC_SEQ_CST)
+#define REPLACE(T) __sync_val_compare_and_swap((T *)at, (T)expected, (T)value)
+// NOLINTEND(bugprone-macro-parentheses)
+
+uint64_t nv_shared_load(void *at, size_t size) { return BY_SIZE(LOAD); }
+uint64_t nv_shared_replace(void *at, size_t size, uint64_t expected, uint64_t value) { return BY_SIZE(REPLACE); }
+void nv_shared_fence(void) { __sync_synchronize(); }
+#endif

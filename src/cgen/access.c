@@ -99,6 +99,7 @@ CExpr access_niche(Writer *w, CExpr value, const Type *type) {
 
 CExpr access_is_variant(Writer *w, CExpr value, const Type *type, uint32_t variant) {
     const Layout *layout = ctype_of(w, type)->layout;
+    if (layout->size == 0) return postfix("true");
     if (!layout->is_niche_enum)
         return expr_comparison(w, access_tag(w, value, type), "==", literal_tag(w, type, variant));
     return expr_comparison(w, access_niche(w, value, type),
@@ -107,6 +108,7 @@ CExpr access_is_variant(Writer *w, CExpr value, const Type *type, uint32_t varia
 
 CExpr access_tag(Writer *w, CExpr value, const Type *type) {
     const CType *c = ctype_of(w, type);
+    if (c->form == FORM_NOTHING) return literal_size(w, 0);
     if (c->layout->is_niche_enum) return access_is_variant(w, value, type, 1);
     type_use(w, type);
     return c->form == FORM_TAG ? access_read(w, value, type) : expr_member(w, value, "tag");

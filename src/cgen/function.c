@@ -2,8 +2,9 @@
 #include "cgen/function.h"
 #include "types/properties.h"
 
-// TinyCC does not probe the stack, so a larger frame could step over the guard below it.
-enum { UNPROBED_FRAME_LIMIT = 16 << 10 };
+// TinyCC does not probe the stack, so a larger frame could step over the guard below it. It also shares no stack
+// between temporaries, so each instruction may take some.
+enum { UNPROBED_FRAME_LIMIT = 32 << 10, FRAME_PER_INSTRUCTION = 64 };
 
 // An `if` whose text may still be shortened.
 typedef struct {
@@ -220,15 +221,22 @@ static const char *signature_of(Function *f, const Entity *entity) {
     return declare_function(w, entity->name, signature);
 }
 
-// The result's variable is declared only if the body turns out to need it.
-static void declare_result(Function *f, size_t body_start) {
+static void insert_line(Text *text, size_t at, const char *line) {
+    size_t length = strlen(line);
+    text_reserve(text, length);
+    memmove(text->at + at + length, text->at + at, text->len - at);
+    memcpy(text->at + at, line, length);
+    text->len += length;
+}
+
+// What the body turned out to need.
+static void write_prologue(Function *f, size_t body_start) {
     Writer *w = f->w;
-    if (!f->variables[0].name || is_large(w, local_type(f->body, 0))) return;
-    Str line = str_from(format(w, "    %s;\n", local_declarator(f, 0)));
-    text_reserve(&w->text, line.len);
-    memmove(w->text.at + body_start + line.len, w->text.at + body_start, w->text.len - body_start);
-    memcpy(w->text.at + body_start, line.at, line.len);
-    w->text.len += line.len;
+    if (f->variables[0].name && !is_large(w, local_type(f->body, 0)))
+        insert_line(&w->text, body_start, format(w, "    %s;\n", local_declarator(f, 0)));
+    uint64_t frame = f->frame_size + (uint64_t)f->body->insts.len * FRAME_PER_INSTRUCTION;
+    if (frame > UNPROBED_FRAME_LIMIT && w->worker->program->options.debug)
+        insert_line(&w->text, body_start, "    NV_PROBE_STACK();\n");
 }
 
 void write_function(Writer *w, Entity *entity, const Instance *instance, const Body *body) {
@@ -244,6 +252,5 @@ void write_function(Writer *w, Entity *entity, const Instance *instance, const B
     write_body(&control);
     f->indent = 0;
     line_write(f, "}");
-    declare_result(f, body_start);
-    if (f->frame_size > UNPROBED_FRAME_LIMIT) entity->defeats_tinycc = true;
+    write_prologue(f, body_start);
 }

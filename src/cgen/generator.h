@@ -216,6 +216,9 @@ const char *type_use(Writer *w, const Type *type);     // the same, and the type
 const char *pointer_to(Writer *w, const Type *type);
 const char *table_type_use(Writer *w, const Type *erased);
 static inline bool is_nothing(Writer *w, const Type *type) { return ctype_of(w, type)->form == FORM_NOTHING; }
+static inline bool is_null_variant(Writer *w, const Type *type, uint32_t variant) {
+    return ctype_of(w, type)->layout->is_niche_enum && ctype_of(w, type)->layout->empty_variant == variant;
+}
 static inline uint64_t array_length(const Type *array) { return array->args.at[1]->value; }
 // Whether its arrays are plain C arrays.
 bool type_has_c_members(const Type *type);

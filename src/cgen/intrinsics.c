@@ -124,7 +124,8 @@ static void render_memory_statement(Function *f, const Instance *callee, Intrins
 }
 
 static CExpr discriminant(Function *f, const Instance *callee) {
-    if (pointee_of(callee)->kind != TYPE_ADT || pointee_of(callee)->decl->kind != DECL_ENUM)
+    if (is_nothing(f->w, pointee_of(callee)) || pointee_of(callee)->kind != TYPE_ADT ||
+        pointee_of(callee)->decl->kind != DECL_ENUM)
         return literal_size(f->w, 0);
     return expr_cast(f->w, "int64_t", access_tag(f->w, pointee(f, callee, false), pointee_of(callee)));
 }

@@ -50,20 +50,21 @@ static bool variant_has_bytes(Writer *w, const Type *type, uint32_t variant) {
     return false;
 }
 
+// gcc keeps a union in memory, so one that would have a single member is a struct.
 static void put_tagged(Writer *w, const Type *type) {
     const AdtInfo *adt = &type->decl->adt;
     put(w, "    %s%s tag;\n", alignment(w, adt->tag, type->decl->c.align), type_use(w, adt->tag));
-    bool is_open = false;
+    uint32_t members = 0;
+    for (uint32_t v = 0; v < adt->variants.len; v++) members += variant_has_bytes(w, type, v);
+    if (members) put(w, members > 1 ? "    union {\n" : "    struct {\n");
     for (uint32_t v = 0; v < adt->variants.len; v++) {
         if (!variant_has_bytes(w, type, v)) continue;
-        if (!is_open) put(w, "    union {\n");
-        is_open = true;
         bool is_single = adt->variants.at[v].fields.len == 1;
         if (!is_single) put(w, "        struct {\n");
         put_members(w, type, v, is_single ? "        " : "            ", 0);
         if (!is_single) put(w, "        } %s;\n", name_of_local(w, adt->variants.at[v].name));
     }
-    if (is_open) put(w, "    } as;\n");
+    if (members) put(w, "    } as;\n");
 }
 
 static void write_table_type(Writer *w, const Type *erased) {

@@ -94,7 +94,7 @@ static void render_aggregate_stores(Function *f, const Type *type) {
     if (form == FORM_TAGGED)
         render_statement(f, format(w, "%s = %s", access_tag(w, dest, type).text, literal_tag(w, type, variant).text),
                          true);
-    if (ctype_of(w, type)->layout->is_niche_enum && f->inst->operand_count == 0)
+    if (is_null_variant(w, type, variant))
         render_statement(f, format(w, "%s = NULL", access_niche(w, dest, type).text), true);
     for (uint32_t i = 0; i < f->inst->operand_count; i++) {
         const Type *part = part_type(f, type, i);
@@ -127,8 +127,7 @@ static CExpr aggregate_expr(Function *f, const Type *type) {
     Form form = ctype_of(w, type)->form;
     uint32_t variant = f->inst->detail;
     if (form == FORM_TAG) return literal_tag(w, type, variant);
-    if (ctype_of(w, type)->layout->is_niche_enum && f->inst->operand_count == 0)
-        return value_expr(w, &(Value){.kind = VALUE_ZERO, .type = type});
+    if (is_null_variant(w, type, variant)) return value_expr(w, &(Value){.kind = VALUE_ZERO, .type = type});
     if (form == FORM_OPTIONAL) return operand_as(f, 0, type->args.at[0]);
     Text parts = {0};
     if (form == FORM_TAGGED) list_add(&parts, format(w, ".tag = %s", literal_tag(w, type, variant).text));

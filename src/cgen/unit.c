@@ -83,7 +83,7 @@ static void put_preamble(Writer *w, Entities order, CgenUnit *unit) {
         VEC_PUSH(w->worker->keep, &unit->parts, order.at[i]->symbol->text);
         Str header = runtime_part_file(w, order.at[i]->symbol->text, "h");
         if (!header.at) continue;
-        unit->needs_system_cc |= str_find(header, STR("__atomic_")) < header.len;
+
         put_part_header(w, header);
     }
 }

@@ -44,6 +44,7 @@ void float_store(Bytes bytes, const Type *type, double number) {
 uint32_t variant_load(Machine *machine, Bytes bytes, const Type *type) {
     if (type->kind != TYPE_ADT || type->decl->kind != DECL_ENUM) return 0;
     const Layout *layout = layout_of(machine->worker, type);
+    if (layout->size == 0) return 0;
     if (layout->is_niche_enum) {
         Word pointer = pointer_load(machine, bytes_at(bytes, layout->niche_offset));
         return pointer.bits == 0 && pointer.origin == SHADOW_DATA ? layout->empty_variant : 1 - layout->empty_variant;
@@ -61,6 +62,7 @@ void variant_store(Machine *machine, Bytes bytes, const Type *type, uint32_t var
     if (type->kind != TYPE_ADT || type->decl->kind != DECL_ENUM) return;
     const Layout *layout = layout_of(machine->worker, type);
     const AdtInfo *adt = &type->decl->adt;
+    if (layout->size == 0) return;
     if (!layout->is_niche_enum)
         word_store(bytes, size_of(machine, adt->tag), word_of((uint64_t)adt->variants.at[variant].value));
     else if (variant == layout->empty_variant)

@@ -45,8 +45,8 @@ static Layout layout_struct(Worker *worker, const Type *type, uint64_t *offsets)
 
 static bool layout_niche_enum(Worker *worker, const Type *type, uint64_t **offsets, Layout *layout) {
     if (type_variant_count(worker, type) != 2) return false;
-    uint32_t empty = type_field_count(worker, type, 0) == 0 ? 0 : 1;
-    if (type_field_count(worker, type, empty) > 0) return false;
+    uint32_t empty = layout_fields(worker, type, 0, offsets[0]).size == 0 ? 0 : 1;
+    if (layout_fields(worker, type, empty, offsets[empty]).size > 0) return false;
     *layout = layout_fields(worker, type, 1 - empty, offsets[1 - empty]);
     layout->is_niche_enum = layout->has_niche;
     layout->has_niche = false;
@@ -59,6 +59,7 @@ static Layout layout_enum(Worker *worker, const Type *type, uint64_t **offsets) 
     if (layout_niche_enum(worker, type, offsets, &layout)) return layout;
     layout = (Layout){.align = 1};
     uint32_t count = type_variant_count(worker, type);
+    if (count == 1 && type_field_count(worker, type, 0) == 0 && !DECL_IS(type->decl, REPR)) return layout;
     for (uint32_t v = 0; v < count; v++) {
         Layout payload = layout_fields(worker, type, v, offsets[v]);
         if (payload.size > layout.size) layout.size = payload.size;

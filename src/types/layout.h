@@ -1,8 +1,9 @@
 // Sizes and offsets on the target, by C's rules. Only for concrete, sized types; may run on any thread.
 //
 // A struct, tuple or closure is its fields in order. An enum is its tag, then a union with a struct for each
-// variant. An enum of one empty variant and one other, whose payload holds a never-null pointer, has no tag:
-// that pointer is null in the empty one. Parts of size zero take no space, and are aligned to one.
+// variant. An enum of one variant of size zero and one other, whose payload holds a never-null pointer, has no tag:
+// that pointer is null in the empty one. An enum that is only one variant without payloads has size zero, unless it is
+// `@repr`. Parts of size zero take no space, and are aligned to one.
 #ifndef NOVAC_TYPES_LAYOUT_H
 #define NOVAC_TYPES_LAYOUT_H
 #include "types/program.h"
