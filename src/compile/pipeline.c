@@ -131,9 +131,13 @@ static bool check_bodies(Compilation *compilation) {
     return !observer || observer->wants_instances(observer);
 }
 
+static void run_parallel(void *pool, uint32_t count, WorkerTask *task, void *context) {
+    compilation_run(pool, count, task, context);
+}
+
 static void instances_task(Worker *worker, void *context, uint32_t index) {
     (void)index;
-    ((Compilation *)context)->graph = instance_graph_collect(worker, summaries(context));
+    ((Compilation *)context)->graph = instance_graph_collect(worker, summaries(context), run_parallel, context);
 }
 
 static bool run_over_graph(Compilation *compilation, WorkerTask *task, void *context) {

@@ -14,8 +14,8 @@ typedef enum {
 } SiteKind;
 
 typedef struct {
-    Node *callee;
-    uint32_t inst;
+    const Instance *target;
+    Node *callee; // of `target`
     Span span;
     PlaceId guard; // a place that may own a guard meanwhile, or 0
     uint8_t kind;  // a SiteKind
@@ -46,6 +46,7 @@ struct Node {
     Span origin_span;
     uint32_t index;
     uint32_t type_depth, growth; // the deepest type argument on the way here, and how often that grew
+    bool has_suspect_local;      // one that may break a limit
     Effects effects;             // inferred by `effects_check`
 };
 

@@ -46,10 +46,14 @@ Body *instance_body(Worker *worker, const Instance *instance);
 
 typedef struct InstanceGraph InstanceGraph;
 
+// Runs `task` for every index below `count`, each with the worker of its thread.
+typedef void RunParallel(void *pool, uint32_t count, void (*task)(Worker *worker, void *context, uint32_t index),
+                         void *context);
+
 // Follows every function of the users' packages that has no type parameters, used or not, and reports what fails
 // only for some type arguments: depth, sizes, constants. Runs after every body of those packages is checked.
 // `summaries` maps the Decl of each function that was left unchecked to its Summary.
-InstanceGraph *instance_graph_collect(Worker *worker, const Map *summaries);
+InstanceGraph *instance_graph_collect(Worker *worker, const Map *summaries, RunParallel *run_parallel, void *pool);
 // The same from chosen instances, for a tool.
 InstanceGraph *instance_graph_of(Worker *worker, const Instance *const *roots, uint32_t count);
 

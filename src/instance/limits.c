@@ -104,11 +104,22 @@ static void check_type(Limits *limits, const Node *node, const Type *type, Span 
     node_label_origin(worker, diag, node);
 }
 
+bool limits_suspect_locals(Worker *worker, const Node *node) {
+    for (LocalId i = 0; node->body && node_is_user_code(node) && i < node->body->locals.len; i++) {
+        const Type *type = instance_type(worker, node->instance, local_type(node->body, i));
+        if (type->kind < TYPE_ARRAY || type->kind > TYPE_ADT || type->contains & TYPE_HAS_ERROR) continue;
+        if (layout_of(worker, type)->size > TYPE_SIZE_LIMIT) return true;
+        for (uint32_t k = 0; k < type->args.len; k++)
+            if (type_may_own_guard(worker, type->args.at[k])) return true;
+    }
+    return false;
+}
+
 static void check_node(Limits *limits, const Node *node) {
     Worker *worker = limits->worker;
     const Instance *instance = node->instance;
     const Decl *decl = instance->item.decl;
-    if (instance->kind != INSTANCE_FUNCTION || !node->body) return;
+    if (!(node->origin || node->has_suspect_local) || instance->kind != INSTANCE_FUNCTION || !node->body) return;
     if (node->origin && node_is_user_code(node->origin) &&
         !check_unguarded(worker, node->origin, node->origin_span, decl, instance->item.args))
         return;
@@ -119,7 +130,7 @@ static void check_node(Limits *limits, const Node *node) {
     }
     for (uint32_t i = 0; i < instance->item.args.len; i++)
         check_type(limits, node, instance->item.args.at[i], decl->span);
-    for (LocalId i = 0; node_is_user_code(node) && i < node->body->locals.len; i++) {
+    for (LocalId i = 0; node->has_suspect_local && i < node->body->locals.len; i++) {
         Span span = node->body->locals.at[i].span;
         check_type(limits, node, instance_type(worker, instance, local_type(node->body, i)),
                    span.start ? span : decl->span);

@@ -9,4 +9,7 @@ void limits_check(Worker *worker, const InstanceGraph *graph);
 void limits_check_erasure(Worker *worker, const Node *node, Span span, const Type *pointer, const Type *type,
                           const Type *erased);
 
+// Whether `limits_check` has to look at the locals of the node. May run on any thread.
+bool limits_suspect_locals(Worker *worker, const Node *node);
+
 #endif

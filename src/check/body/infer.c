@@ -173,6 +173,14 @@ static void learn(Inference *inference, const Input *input) {
     for (Expr *step = input->value; step; step = read_through(c, step)) {
         const Expr *found = type_is_sequence(core) ? sequence_of(c, step) : step;
         bool is_called = (is_callable_dyn(core) || core->kind == TYPE_FN) && signature_of(c, step->type, &kind);
+        if (core->kind == TYPE_DYN && core->decl && step->type->kind != TYPE_DYN && !is_reference(step->type)) {
+            const Type *erased = with_args(inference, core, inference->args);
+            Selection impl = impl_select(c->worker, &c->scope.decl->generics, step->type,
+                                         type_dyn(c->program, core->decl, erased->args, 0));
+            if (impl.kind == SELECTED_NONE) continue;
+            infer_from(c, core, impl.bound, inference->args);
+            return;
+        }
         if (!found || !(is_called || same_head(core, found->type))) continue;
         infer_from(c, core, found->type, inference->args);
         return;
