@@ -61,11 +61,16 @@ static inline void *nv_port_allocate(size_t size, size_t align) {
     (void)align;
     return kmalloc(size, 0);
 }
+// clang's analyzer cannot follow a count of references, and takes any of them for the last.
+#ifdef __clang_analyzer__
+void nv_port_free(void *block, size_t size, size_t align);
+#else
 static inline void nv_port_free(void *block, size_t size, size_t align) {
     (void)size;
     (void)align;
     kfree(block);
 }
+#endif
 
 // The kernel refuses an alignment from 1 to 15.
 static inline void *nv_port_cache_create(const char *name, size_t size, size_t align) {
