@@ -259,6 +259,13 @@ Expr *check_tuple_field(Checker *c, const AstExpr *ast);
 bool require_usable(Checker *c, Member member, AstName name);
 bool takes_receiver_by_value(const Decl *method);
 
+// habits.c
+
+// Adds Nova's spelling of a member that another language has, if the value or else the type has it. Says whether it
+// did.
+bool explain_habit(Checker *c, Diag *diag, AstName name, const Type *type, Expr *value);
+void warn_if_meant_as_variant(Checker *c, const AstPattern *name, const Type *type);
+
 // infer.c
 
 // One argument, payload or field. Either `ast` or `value` is given; `value` ends up coerced.

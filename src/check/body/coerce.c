@@ -145,6 +145,11 @@ static void explain_mismatch(Checker *c, Diag *diag, Expr *expr, const Type *exp
         diag_note(diag, "take the value out with `?`, `!`, `??` or a `match`");
     else if (type_is_lang(expected, LANG_RESULT) && expected->args.at[0] == type)
         diag_note(diag, "wrap the value in `Ok(…)`");
+    else if (type == type_text(c->program) && expected->kind == TYPE_ADT && symbol_is(expected->decl->name, "String"))
+        diag_note(diag, "`String.of(text)` makes an owned copy");
+    else if (type->kind == TYPE_I32 && expected->kind == TYPE_USIZE && expr->kind == EXPR_VARIABLE)
+        diag_label(diag, expr->variable->span,
+                   "a number without a suffix is `i32` unless something says otherwise, as `0usize` does");
     else if (is_number_like(type) && is_number_like(expected))
         diag_note(diag, "numbers never convert by themselves: use `as`, `truncate`, `checkedCast` or `round`");
     else if (expected->kind == TYPE_BOOL && is_number_like(type))

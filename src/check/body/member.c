@@ -130,6 +130,7 @@ static void report_missing(Search *search, Expr *base) {
                              : is_declared   ? "field"
                                              : "member",
                              name.symbol->text);
+    if (explain_habit(c, diag, name, type, base)) return;
     if (is_optional(type) || type_is_lang(type, LANG_RESULT))
         diag_note(diag, "to reach what it holds, use `?`, `!`, `??` or a `match` first");
     else if (type->kind == TYPE_PARAM)

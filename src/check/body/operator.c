@@ -61,7 +61,8 @@ static Expr *refuse_operator(Checker *c, const char *op, Span span, const Type *
                              "`%s` does not apply to `%s`", op, show_type(c, type));
     if (is_pointer)
         diag_note(diag, "use `p.add(n)`, `p.sub(n)` or `p.offset(i)` in `unsafe` code");
-    else if (type == type_text(c->program) && *op == '+')
+    else if (*op == '+' &&
+             (type == type_text(c->program) || (type->kind == TYPE_ADT && symbol_is(type->decl->name, "String"))))
         diag_note(diag, "join text with an interpolated string, or with `String.append`");
     else if (type->kind == TYPE_BOOL && (*op == '&' || *op == '|'))
         diag_note(diag, "use `%c%c`", *op, *op);

@@ -82,6 +82,7 @@ static Pattern *check_binding(Checker *c, PatternCheck *check, const AstPattern 
     if (!binding) binding = binding_new(c, ast->name.symbol, ast->name.span, bound, kind);
     VEC_PUSH(c->arena, &check->bindings, binding);
     check->failed |= has_error(type);
+    if (check->is_refutable) warn_if_meant_as_variant(c, ast, type);
     Pattern *pattern = pattern_new(c, PATTERN_BIND, ast->span, type);
     pattern->bind.variable = &binding->variable;
     pattern->bind.mode = check->mode;

@@ -36,10 +36,12 @@ static void report_immutable(Checker *c, const Expr *place, const Expr *blocker,
     const char *subject = text.len > SHOWN_LENGTH || memchr(text.at, '\n', text.len)
                               ? "this"
                               : arena_printf(c->arena, "`%.*s`", STR_ARG(text));
+    bool is_itself = blocker == place && place->kind == EXPR_VARIABLE;
     const char *reason =
-        blocker->kind == EXPR_VARIABLE ? arena_printf(c->arena, "`%s` is not mutable", blocker->variable->name->text)
-        : blocker->kind == EXPR_CONST  ? "it is a constant"
-        : blocker->kind == EXPR_STATIC ? "it is a static, which changes only through its own lock or atomic"
+        is_itself                        ? "it is not mutable"
+        : blocker->kind == EXPR_VARIABLE ? arena_printf(c->arena, "`%s` is not mutable", blocker->variable->name->text)
+        : blocker->kind == EXPR_CONST    ? "it is a constant"
+        : blocker->kind == EXPR_STATIC   ? "it is a static, which changes only through its own lock or atomic"
         : blocker->type->kind == TYPE_CHARS ? "text is read-only"
         : blocker->kind == EXPR_DEREF
             ? arena_printf(c->arena, "it is behind a shared `%s`", show_type(c, blocker->operand->type))
