@@ -34,6 +34,6 @@ def compare(bench: Bench, name: str, size: int) -> list[str]:
     if len({bench.run(program, *arguments).stdout for program in programs}) != 1:
         sys.exit(f'Nova and Rust print different checksums for {" ".join(arguments)}.')
     turns = [[bench.seconds(program, *arguments) for program in programs] for _ in range(RUNS)]
-    nova, rust = map(min, zip(*turns))
+    nova, rust = (min(turn[side] for turn in turns) for side in (0, 1))
     ratio = nova / rust
     return [name, f'{size:,}', f'{nova * 1000:.0f}', f'{rust * 1000:.0f}', f'{ratio:.2f}', verdict(ratio, LIMIT)]
