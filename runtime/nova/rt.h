@@ -54,6 +54,11 @@ typedef unsigned long uint64_t, uintptr_t;
 #else
 #define NV_ALIAS(function, name, symbol)
 #endif
+#ifdef __APPLE__
+#define NV_SYMBOL(name) __asm__("_" name)
+#else
+#define NV_SYMBOL(name) __asm__(name)
+#endif
 #define NV_WEAK __attribute((__weak__))
 #define NV_ALIGNED(bytes) __attribute((__aligned__(bytes)))
 #define NV_RETURN_ADDRESS() ((size_t)__builtin_return_address(0))

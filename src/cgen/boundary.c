@@ -89,13 +89,14 @@ void write_extern(Writer *w, const Instance *instance) {
     const Decl *decl = instance->item.decl;
     use_origin(w, decl);
     if (DECL_IS(decl, DECLARED) || (decl->c.runtime && runtime_part_file(w, decl->c.runtime->text, "h").at)) return;
-    const char *name = c_symbol(decl);
+    const char *name = w->entity->name;
+    const char *label = is_renamed(w->cgen, decl) ? format(w, " NV_SYMBOL(\"%s\")", c_symbol(decl)) : "";
     if (decl->kind == DECL_FUNCTION)
-        put(w, "%s;\n", c_signature(w, instance, w->cgen->sees_macros ? format(w, "(%s)", name) : name, NULL));
+        put(w, "%s%s;\n", c_signature(w, instance, w->cgen->sees_macros ? format(w, "(%s)", name) : name, NULL), label);
     else if (!decl->c.headers.len && is_nothing(w, instance->result))
-        put(w, "extern char %s[];\n", name);
+        put(w, "extern char %s[]%s;\n", name, label);
     else if (!decl->c.headers.len)
-        put(w, "extern %s;\n", declare_as(w, instance->result, name, true));
+        put(w, "extern %s%s;\n", declare_as(w, instance->result, name, true), label);
 }
 
 static const char *const *parameter_names(Writer *w, const Decl *decl) {

@@ -14,12 +14,12 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    uint32_t first, last;       // the instructions that mention it
-    uint32_t first_access;      // the same without DECLARE and RETIRE
-    uint32_t definitions, uses; // instructions that write all of it; other accesses
-    LocalId next_declared;      // in its instruction's list
-    bool is_in_memory;          // its address is taken, or it is reached through one
-    bool is_single_use;         // a temporary that is written, then read once, in one construct
+    uint32_t first, last;               // the instructions that mention it
+    uint32_t first_access, last_access; // the same without DECLARE and RETIRE
+    uint32_t definitions, uses;         // instructions that write all of it; other accesses
+    LocalId next_declared;              // in its instruction's list
+    bool is_in_memory;                  // its address is taken, or it is reached through one
+    bool is_single_use;                 // a temporary that is written, then read once, in one construct
     bool is_declared;
     bool is_taken; // while pending: the current instruction has used it
     const CExpr *pending;
@@ -37,6 +37,7 @@ typedef struct {
     Variable *variables;
     LocalId *declared_at; // by instruction: the list of locals to declare before it
     bool *has_braces;     // by instruction: a construct that is one in C too
+    bool *is_dead;        // by instruction: it only computes a value that nothing reads
     bool *is_continued;   // by instruction: a LOOP that has a `continue`
     bool *is_jumped_to;   // by label
     Map names;

@@ -60,6 +60,7 @@ struct Entity {
     Linkage linkage;
     bool is_defined_here;
     bool is_inline;
+    bool uses_extension; // of GNU C, in its initialiser
     bool defeats_tinycc;
     Piece declaration, definition;
     // The rest belongs to the thread that runs the generator.
@@ -76,6 +77,7 @@ struct Cgen {
     Map reserved;        // Symbols that C or the program's own C names have taken
     Map tags;            // Symbol to the `@repr` Decl that C knows by that name
     Map stems;           // by the hash of its name without folder and extension: the first of the users' SourceFiles
+    Map repeated;        // the Symbols that several externs or exports have
     VEC(const Decl *) exports;      // in source order
     Str header;                     // the exports header; `at` is NULL if there is none
     Map in_header[ENTITY_MAIN + 1]; // by kind: the subjects of the entities that it declares
@@ -176,6 +178,8 @@ bool is_c_keyword(const Cgen *cgen, Symbol name);
 const char *name_of_local(Writer *w, Symbol name); // also of a member
 // The name of an item of the root package or of a member of one, if that says which it is; else NULL.
 const char *plain_name(Writer *w, const Decl *decl);
+// Whether an extern gets a name of its own in C, since another declaration of its symbol may have other types.
+bool is_renamed(const Cgen *cgen, const Decl *decl);
 const char *name_of_type(Writer *w, const Type *type);
 const char *name_of_entity(Writer *w, const Entity *entity);
 static inline const char *c_symbol(const Decl *decl) { return (decl->c.name ? decl->c.name : decl->name)->text; }

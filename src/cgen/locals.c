@@ -12,6 +12,7 @@ static void mention_local(Function *f, LocalId local, uint32_t inst, Mention men
     v->last = inst;
     if (mention == MENTION_SCOPE) return;
     if (v->first_access == FLOW_NONE) v->first_access = inst;
+    v->last_access = inst;
     v->definitions += mention == MENTION_DEFINE;
     v->uses += mention != MENTION_DEFINE;
     v->is_in_memory |= mention == MENTION_ADDRESS;
@@ -27,19 +28,64 @@ static void mention_place(Function *f, PlaceId id, uint32_t inst, Mention mentio
     if (place->kind == PLACE_LOCAL) mention_local(f, place->index, inst, mention);
 }
 
+static void mention_operands(Function *f, uint32_t at) {
+    const Inst *inst = &f->body->insts.at[at];
+    for (uint32_t k = 0; k < inst->operand_count; k++) {
+        Operand operand = inst_operands(f->body, inst)[k];
+        Mention mention = inst->op == OP_DECLARE || inst->op == OP_RETIRE             ? MENTION_SCOPE
+                          : k == 0 && (inst->op == OP_BORROW || inst->op == OP_SLICE) ? MENTION_ADDRESS
+                                                                                      : MENTION_USE;
+        if (operand.kind != OPERAND_LITERAL) mention_place(f, operand.index, at, mention);
+    }
+    if (inst->dest) mention_place(f, inst->dest, at, MENTION_DEFINE);
+}
+
+static void forget_mentions(Function *f) {
+    for (LocalId i = 0; i < f->body->locals.len; i++)
+        f->variables[i] = (Variable){.first = FLOW_NONE, .first_access = FLOW_NONE};
+}
+
 static void collect_mentions(Function *f) {
+    forget_mentions(f);
+    for (uint32_t i = 0; i < f->body->insts.len; i++)
+        if (f->body->insts.at[i].op != OP_NOP && !f->is_dead[i]) mention_operands(f, i);
+}
+
+// The local that an instruction writes whole, if that is all it does; else 0.
+static LocalId purely_defined(const Function *f, const Inst *inst) {
+    Op op = inst->op;
+    if (op != OP_USE && op != OP_BORROW && op != OP_CAST && op != OP_LENGTH && op != OP_IS_VARIANT &&
+        op != OP_AGGREGATE)
+        return 0;
+    const Place *dest = &f->body->places.at[inst->dest];
+    if (dest->kind != PLACE_LOCAL) return 0;
+    bool is_watched = f->body->locals.at[dest->index].name && is_for_debugger(f->w);
+    return is_watched || f->variables[dest->index].is_in_memory ? 0 : dest->index;
+}
+
+// The earliest instruction that can run right after this one, or itself if that is later.
+static uint32_t earliest_successor(const Function *f, uint32_t at) {
+    const Inst *inst = &f->body->insts.at[at];
+    if (inst->op == OP_GOTO && f->nesting.labels[inst->detail] < at) return f->nesting.labels[inst->detail];
+    return inst->op == OP_END && f->body->insts.at[f->nesting.match[at]].op == OP_LOOP ? f->nesting.match[at] : at;
+}
+
+// Static analysers report a store that nothing reads, such as the last one to a drop flag. Going backwards, the uses
+// counted so far are all that can follow, provided that a loop's are counted before any of its stores is judged.
+static void find_dead_stores(Function *f) {
     const Body *body = f->body;
-    for (uint32_t i = 0; i < body->insts.len; i++) {
-        const Inst *inst = &body->insts.at[i];
-        if (inst->op == OP_NOP) continue;
-        for (uint32_t k = 0; k < inst->operand_count; k++) {
-            Operand operand = inst_operands(body, inst)[k];
-            Mention mention = inst->op == OP_DECLARE || inst->op == OP_RETIRE             ? MENTION_SCOPE
-                              : k == 0 && (inst->op == OP_BORROW || inst->op == OP_SLICE) ? MENTION_ADDRESS
-                                                                                          : MENTION_USE;
-            if (operand.kind != OPERAND_LITERAL) mention_place(f, operand.index, i, mention);
+    forget_mentions(f);
+    for (uint32_t i = 0; i < body->insts.len; i++)
+        if (body->insts.at[i].op == OP_BORROW || body->insts.at[i].op == OP_SLICE) mention_operands(f, i);
+    for (LocalId i = 0; i < body->locals.len; i++) f->variables[i].uses = 0;
+    for (uint32_t i = body->insts.len, counted_from = i; i-- > 0;) {
+        LocalId local = purely_defined(f, &body->insts.at[i]);
+        f->is_dead[i] = local && f->variables[local].uses == 0;
+        for (uint32_t reach = i; counted_from > reach;) {
+            uint32_t at = --counted_from, next = earliest_successor(f, at);
+            if (body->insts.at[at].op != OP_NOP && !f->is_dead[at]) mention_operands(f, at);
+            if (next < reach) reach = next;
         }
-        if (inst->dest) mention_place(f, inst->dest, i, MENTION_DEFINE);
     }
 }
 
@@ -48,7 +94,7 @@ static bool is_silent(const Function *f, uint32_t at) {
     if (inst->op == OP_BLOCK) return !f->has_braces[at];
     if (inst->op == OP_END)
         return f->body->insts.at[f->nesting.match[at]].op == OP_BLOCK && is_silent(f, f->nesting.match[at]);
-    return inst->op == OP_NOP || inst->op == OP_DECLARE || inst->op == OP_RETIRE;
+    return f->is_dead[at] || inst->op == OP_NOP || inst->op == OP_DECLARE || inst->op == OP_RETIRE;
 }
 
 uint32_t next_written(const Function *f, uint32_t inst) {
@@ -168,7 +214,8 @@ void locals_plan(Function *f) {
     f->has_braces = ARENA_ARRAY(scratch, bool, body->insts.len);
     f->is_continued = ARENA_ARRAY(scratch, bool, body->insts.len);
     f->is_jumped_to = ARENA_ARRAY(scratch, bool, body->label_count);
-    for (LocalId i = 0; i < body->locals.len; i++) f->variables[i].first = f->variables[i].first_access = FLOW_NONE;
+    f->is_dead = ARENA_ARRAY(scratch, bool, body->insts.len);
+    find_dead_stores(f);
     collect_mentions(f);
     for (LocalId i = 0; i < body->locals.len; i++) {
         Variable *v = &f->variables[i];

@@ -28,6 +28,8 @@ static void reserve_decl(Cgen *cgen, Worker *worker, const Decl *decl) {
     Symbol name = is_users && decl->c.name ? decl->c.name : decl->name;
     if (is_users && DECL_IS(decl, EXPORT)) VEC_PUSH(worker->keep, &cgen->exports, decl);
     if (is_c_keyword(cgen, name)) return;
+    const void *earlier = map_get(&cgen->reserved, name);
+    if (earlier && earlier != c_globals && !decl_is_adt(decl)) map_put(worker->keep, &cgen->repeated, name, decl);
     if (decl->kind != DECL_STRUCT) map_put(worker->keep, &cgen->reserved, name, decl);
     if (is_users && DECL_IS(decl, REPR) && !decl->generics.params.len && !map_get(&cgen->tags, decl->name))
         map_put(worker->keep, &cgen->tags, decl->name, decl);
@@ -196,7 +198,14 @@ static const char *name_of_path(Writer *w, const SourceFile *source) {
     return is_first ? list_finish(w, &name) : with_hash(w, &name, str_hash(str_from(source->path)));
 }
 
+bool is_renamed(const Cgen *cgen, const Decl *decl) {
+    return !decl->c.headers.len && !decl->c.runtime && !DECL_IS(decl, DECLARED) &&
+           map_get(&cgen->repeated, decl->c.name ? decl->c.name : decl->name);
+}
+
 static const char *own_name(Writer *w, const Entity *entity) {
+    if (entity->kind == ENTITY_EXTERN && is_renamed(w->cgen, entity->instance->item.decl))
+        return name_of_instance(w, "nvx", entity->instance);
     if (entity->kind == ENTITY_MAIN) return "main";
     if (entity->linkage == LINK_EXPORT || entity->kind == ENTITY_EXTERN) return c_symbol(entity->instance->item.decl);
     switch (entity->kind) {

@@ -144,9 +144,25 @@ static CExpr aggregate_expr(Function *f, const Type *type) {
                          format(w, form == FORM_ARRAY ? "{{%s}}" : "{%s}", list_finish(w, &parts)));
 }
 
+// A long array of numbers is copied from static data.
+static bool render_table(Function *f, const Type *type) {
+    Writer *w = f->w;
+    uint32_t count = f->inst->operand_count;
+    if (type->kind != TYPE_ARRAY || !is_large(w, type) || ctype_of(w, type->args.at[0])->form != FORM_NUMBER)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (operand_at(f, i).kind != OPERAND_LITERAL) return false;
+    Value *values = ARENA_ARRAY(lasting_arena(w), Value, count + 1);
+    for (uint32_t i = 0; i < count; i++) values[i + 1] = f->body->literals.at[operand_at(f, i).index];
+    values[0] = (Value){.kind = VALUE_AGGREGATE, .type = type, .items = {values + 1, count}};
+    inst_begin(f, false);
+    render_value(f, postfix(use(w, ENTITY_OBJECT, values)->name), type);
+    return true;
+}
+
 static void render_aggregate(Function *f) {
     const Type *type = dest_type(f);
-    if (is_nothing(f->w, type)) return;
+    if (is_nothing(f->w, type) || render_table(f, type)) return;
     if (needs_stores(f, type)) {
         render_aggregate_stores(f, type);
         return;

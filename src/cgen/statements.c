@@ -39,11 +39,13 @@ static void write_statement(Function *f, const char *text) {
 
 static void write_pending(Function *f, LocalId local) {
     Variable *v = &f->variables[local];
+    CExpr value = *v->pending;
+    v->pending = NULL;
+    if (v->last_access < f->at && !v->traits.action) return; // its one use did not need it
     uint32_t point = f->point;
     f->point = v->point;
-    write_statement(f, format(f->w, "%s = %s", local_declarator(f, local), as_initialiser(f->w, *v->pending)));
+    write_statement(f, format(f->w, "%s = %s", local_declarator(f, local), as_initialiser(f->w, value)));
     f->point = point;
-    v->pending = NULL;
 }
 
 // Writes out each unused pending expression that has one of the traits; with no traits given, all.

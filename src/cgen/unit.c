@@ -119,6 +119,7 @@ static void put_declarations(Writer *w, Entities order, EntityKind first, Entity
         if (entity->kind == ENTITY_LAYOUT) {
             put_layout(w, entity);
         } else if (entity->declaration.text.len && !comes_from_header(w->cgen, entity)) {
+            if (entity->uses_extension && entity->kind == ENTITY_OBJECT) put(w, "__extension__ ");
             text_puts(&w->text, storage_class(entity, false));
             text_append(&w->text, entity->declaration.text);
         }
@@ -130,6 +131,7 @@ static void put_definition(Writer *w, const Entity *entity) {
     Str text = entity->definition.text;
     text_char(&w->text, '\n');
     if (text.len && text.at[0] == '#') put(w, "%s\n", str_copy(w->worker->scratch, str_split(&text, '\n')).at);
+    if (entity->uses_extension) put(w, "__extension__ ");
     text_puts(&w->text, storage_class(entity, true));
     text_append(&w->text, text);
 }

@@ -2,7 +2,7 @@
 #include "cgen/generator.h"
 #include "types/properties.h"
 
-enum { LINE_LIMIT = 100 };
+enum { LINE_LIMIT = 100, SPELLED_REPEAT_LIMIT = 4096 };
 
 static uint64_t hash_item(uint64_t hash, ItemRef item) {
     for (uint32_t i = 0; i < item.args.len; i++) hash = hash_mix(hash, item.args.at[i]->hash);
@@ -176,6 +176,11 @@ static const char *array_initialiser(Writer *w, const Value *value, CExpr place)
     CExpr element = access_element(w, place, type, "0");
     const char *item = NULL;
     Text items = {0};
+    if (repeats && !is_placed && count > SPELLED_REPEAT_LIMIT) {
+        w->entity->uses_extension = true;
+        text_puts(&items, format(w, "[0 ... %u] = ", (unsigned)count - 1));
+        count = 1;
+    }
     for (size_t i = 0, line_start = 0; i < count; i++) {
         if (is_placed) element = access_element(w, place, type, literal_size(w, i).text);
         if (!item || !repeats || is_placed) item = initialiser(w, &value->items.at[repeats ? 0 : i], element);
