@@ -4,6 +4,7 @@ import pty
 import re
 import select
 import shlex
+import signal
 import socket
 import subprocess
 import time
@@ -121,6 +122,23 @@ def test_watch(t):
             t.write('app/src/.draft', f'fn text() -> StringView => "{text}";\n').rename(app / 'src/text.nova')
             wait_until(lambda: log.read_text().count('novac: done') == round, f'the build after edit {round}')
             expect_equal(t.output_of(app / 'out/app'), text + '\n')
+
+
+def test_interrupt_leaves_nothing_behind(t):
+    t.write('a.nova', HELLO)
+    t.write('slow-cc', '#!/bin/sh\n: >started\nexec sleep 60\n').chmod(0o755)
+    (t.folder / 'tmp').mkdir()
+    with running(t, 'env', 'TMPDIR=tmp', t.novac_path, 'build', '-j1', '--cc', './slow-cc', 'a.nova',
+                 start_new_session=True) as build:
+        wait_until((t.folder / 'started').exists, 'the start of the C compiler')
+        os.killpg(build.pid, signal.SIGTERM)
+        expect_equal((build.wait(30), list((t.folder / 'tmp').iterdir())), (-signal.SIGTERM, []))
+
+
+def test_run_names_a_fatal_signal(t):
+    t.write('a.nova', 'extern "C" { fn raise(signal: i32) -> i32; }\n'
+                      '/// Safety: it takes any number.\nfn main() { unsafe { raise(9); } }\n')
+    expect('signal 9' in t.novac('run', 'a.nova').expect_status(137).stderr, 'the signal is not named')
 
 
 def test_progress_line_on_a_terminal(t):

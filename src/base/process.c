@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -43,6 +44,29 @@ ProcessResult process_run(const char *const *argv) {
     foreground_child = 0;
     for (size_t i = 0; i < COUNT_OF(signals); i++) sigaction(signals[i], &previous[i], NULL);
     return result;
+}
+
+static const int held_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static atomic_int pending_signal;
+
+static void note_signal(int number) { pending_signal = number; }
+
+// A signal that is being ignored, as under nohup, stays so.
+static void replace_handler(void (*from)(int), void (*to)(int)) {
+    for (size_t i = 0; i < COUNT_OF(held_signals); i++) {
+        struct sigaction action;
+        if (sigaction(held_signals[i], NULL, &action) != 0 || action.sa_handler != from) continue;
+        action.sa_handler = to;
+        sigaction(held_signals[i], &action, NULL);
+    }
+}
+
+void interrupts_hold(void) { replace_handler(SIG_DFL, note_signal); }
+bool interrupt_is_pending(void) { return pending_signal != 0; }
+
+void interrupts_release(void) {
+    replace_handler(note_signal, SIG_DFL);
+    if (pending_signal) raise(pending_signal);
 }
 
 // The output goes to a file and not a pipe, whose end another thread's child could inherit and hold open.

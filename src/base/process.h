@@ -22,6 +22,12 @@ ProcessResult process_capture(const char *const *argv, Text *output);
 // The same, with the environment variables in `hidden`, which ends in NULL, left out.
 ProcessResult process_capture_without(const char *const *argv, const char *const *hidden, Text *output);
 
+// Between the first call and the last an interrupt or a request to terminate is only noted, so that novac can clean up.
+// The last then lets it end the process.
+void interrupts_hold(void);
+bool interrupt_is_pending(void);
+void interrupts_release(void);
+
 // Where PATH finds a program, or NULL.
 const char *process_find(Arena *arena, const char *name);
 

@@ -155,13 +155,14 @@ int command_run(Arena *arena, const Arguments *arguments, Text *log) {
     return compile(arena, arguments, GOAL_RUN, log);
 }
 
-// The test program takes its filters as arguments. An operand is a filter if no path is spelt like it.
+// The test program takes its filters as arguments. An operand is a filter unless it is, or looks like, a path.
 int command_test(Arena *arena, const Arguments *arguments, Text *log) {
     Arguments sorted = *arguments;
     sorted.operands = (StringVec){0};
     for (uint32_t i = 0; i < arguments->operands.len; i++) {
         const char *word = arguments->operands.at[i];
-        bool is_path = strpbrk(word, "./") != NULL;
+        bool is_path =
+            strchr(word, '/') || str_ends_with(str_from(word), STR(".nova")) || file_info(word).kind != FILE_MISSING;
         VEC_PUSH(arena, is_path ? &sorted.operands : &sorted.program_arguments, word);
     }
     if (arguments->filter) VEC_PUSH(arena, &sorted.program_arguments, arguments->filter);

@@ -3,6 +3,7 @@
 #include "build/native/unit.h"
 #include "build/output.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 #define SHARED_SOURCES ".novac-sources"
@@ -35,6 +36,7 @@ static bool build_begin(Arena *arena, Build *build, const NativeOptions *options
     *build = (Build){.context.options = options, .start = clock_now_ns()};
     UnitContext *context = &build->context;
     lock_init(&context->lock);
+    interrupts_hold();
     if (!toolchain_find(arena, options, &context->toolchain, log)) return false;
     const char *folder;
     int error = directory_create_temporary(arena, NULL, &folder);
@@ -64,6 +66,7 @@ static void build_end(Build *build) {
     for (uint32_t i = 0; i < build->units.len; i++) unit_free(&build->units.at[i]);
     arena_free(&build->context.arena);
     lock_destroy(&build->context.lock);
+    interrupts_release();
 }
 
 static void restore_task(void *context, uint32_t worker, uint32_t index) {
@@ -75,6 +78,7 @@ static void restore_task(void *context, uint32_t worker, uint32_t index) {
 // False if the build has already failed.
 static bool begin_batch(Build *build, const Unit *first, uint32_t count) {
     lock_acquire(&build->context.lock);
+    build->has_failed |= interrupt_is_pending();
     bool is_needed = !build->has_failed;
     build->has_progress_line |=
         build->context.options->shows_progress && clock_now_ns() - build->start > PROGRESS_DELAY_MS * 1000000ull;
@@ -236,7 +240,7 @@ bool native_run(Arena *arena, const NativeOptions *options, CFiles files, const 
     const char *program =
         build_begin(arena, &build, options, files, log) ? build_program(arena, &build, name, log) : NULL;
     const char *folder = build.folder;
-    build.folder = NULL;
+    if (!interrupt_is_pending()) build.folder = NULL;
     build_end(&build);
     if (program) {
         StringVec command = {0};
@@ -247,5 +251,9 @@ bool native_run(Arena *arena, const NativeOptions *options, CFiles files, const 
         *result = process_run(command.at);
     }
     if (folder) directory_remove(folder);
+    // A panic has said why it aborts, and the others are no fault of the program's.
+    int signal = program ? result->signal : 0;
+    if (signal && signal != SIGABRT && signal != SIGINT && signal != SIGPIPE && signal != SIGTERM)
+        text_printf(log, "novac: `%s` was ended by signal %d (%s)\n", name, signal, strsignal(signal));
     return program && (!result->error || log_file_error(log, "run", program, result->error));
 }

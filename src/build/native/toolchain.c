@@ -126,7 +126,7 @@ bool toolchain_find(Arena *arena, const NativeOptions *options, Toolchain *toolc
     const char *quick = process_find(arena, "ld.gold")  ? "-fuse-ld=gold"
                         : process_find(arena, "ld.lld") ? "-fuse-ld=lld"
                                                         : NULL;
-    if (quick && toolchain->tiny.command.len) STRINGS_ADD(arena, &toolchain->link, quick);
+    if (quick && toolchain->tiny.command.len) STRINGS_ADD(arena, &toolchain->link, quick, "-Wl,--build-id=none");
     return true;
 }
 

@@ -217,6 +217,7 @@ void unit_compile(UnitContext *context, Unit *unit) {
     if (unit->generated && !output_write_file(source, unit->generated->text, &unit->messages)) return;
     unit->is_built = unit->is_tiny && run_compiler(context, unit, source, NULL) && is_whole_object(unit->object);
     unit->messages.len = 0;
+    if (interrupt_is_pending()) return;
     const char *depfile = unit->is_built ? NULL : arena_printf(arena, "%s.d", unit->object);
     if (depfile) unit->is_built = run_compiler(context, unit, source, depfile);
     if (unit->is_built) store(context, unit, depfile);
