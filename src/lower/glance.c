@@ -13,14 +13,20 @@ static void look_at(Look *look, const Expr *expr);
 
 static bool is_library(const Decl *decl) { return decl->file->package->is_library; }
 
+// A parameter that is never assigned holds only the caller's loans.
+static bool may_hold_local_loan(const Lowerer *l, PlaceId place) {
+    const Local *local = root_local(l, place);
+    if (!local || !type_at(l, local->place)->region_count) return false;
+    return local->kind != LOCAL_PARAM || !(l->constant_params & root_bit(l, place));
+}
+
 static void look_at_variable(Look *look, const Variable *variable, bool changes) {
     Lowerer *l = look->l;
     PlaceId place = l->variables[variable->index];
     uint64_t bit = root_bit(l, place);
     look->seen.named |= bit;
     if (changes) look->seen.changed |= bit;
-    bool is_callers = root_local(l, place)->kind == LOCAL_PARAM && l->constant_params & bit;
-    if (variable->type.type->region_count && !is_callers) look->seen.flags |= MAY_USE_LOAN;
+    if (may_hold_local_loan(l, place)) look->seen.flags |= MAY_USE_LOAN;
 }
 
 // The expression that a step of a path starts from, after a look at the step's own operands.
@@ -151,6 +157,7 @@ bool is_private(Lowerer *l, PlaceId place) {
 }
 
 static bool copy_can_wait(Lowerer *l, PlaceId place, Glance rest) {
+    if (rest.named && may_hold_local_loan(l, place)) return false; // its loans would last longer
     if (!(rest.flags & MAY_WRITE) || place_at(l, place)->kind == PLACE_CONST) return true;
     return lies_in_its_local(l, place) && !(rest.changed & root_bit(l, place)) && is_private(l, place);
 }

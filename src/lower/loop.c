@@ -49,10 +49,10 @@ static void lower_while(Lowerer *l, const Expr *expr, Loop *loop) {
     if (condition) cleanups_run(l, on_failure, closing_span(condition->span));
 }
 
-static void count_up(Lowerer *l, PlaceId counter) {
-    Operand one = nir_int(&l->b, type_at(l, counter), 1);
-    Inst *step = nir_emit2(&l->b, OP_BINARY, counter, nir_copy(&l->b, counter), one);
-    step->kind = BINARY_ADD;
+static void count_by(Lowerer *l, PlaceId counter, BinaryOp op, uint64_t stride) {
+    Operand amount = nir_int(&l->b, type_at(l, counter), stride);
+    Inst *step = nir_emit2(&l->b, OP_BINARY, counter, nir_copy(&l->b, counter), amount);
+    step->kind = op;
     step->flags = INST_UNCHECKED;
 }
 
@@ -64,18 +64,60 @@ static void bind_element(Lowerer *l, const Expr *expr, PlaceId element, bool is_
     pattern_bind(l, pattern, element, binding);
 }
 
-static void lower_for_range(Lowerer *l, const Expr *expr, Loop *loop) {
-    PlaceId counter = lower_temporary(l, expr->loop.source);
-    Operand limit = hold(l, lower_operand(l, expr->loop.limit), GLANCE_ANYTHING), current = nir_copy(&l->b, counter);
-    bool inclusive = expr->loop.inclusive;
+// The values that a `for` counts through.
+typedef struct {
+    const Expr *low, *high;
+    uint64_t stride;
+    bool inclusive, backwards;
+} Count;
+
+// Leaves the loop where the step could overflow, which is only after its last round.
+static void spare_step(Lowerer *l, const Loop *loop, Operand current, Operand limit, uint64_t stride) {
+    const Type *type = type_at(l, current.index);
+    if (stride > 1) {
+        uint64_t greatest = UINT64_MAX >> (64 - type_bit_width(l->worker->program, type) + type_is_signed(type));
+        limit = nir_int(&l->b, type, greatest - stride + 1);
+    }
+    emit_jump_if(l, emit_compare(l, BINARY_LESS, current, limit), true, loop->on_break.label);
+    l->b.body->insts.at[l->b.body->insts.len - 3].flags |= INST_SPARES_STEP;
+}
+
+static void lower_count(Lowerer *l, const Expr *expr, Count count, Loop *loop) {
+    PlaceId counter;
+    Operand limit;
+    if (count.backwards) {
+        limit = hold(l, lower_operand(l, count.low), GLANCE_ANYTHING);
+        counter = lower_temporary(l, count.high);
+    } else {
+        counter = lower_temporary(l, count.low);
+        limit = hold(l, lower_operand(l, count.high), GLANCE_ANYTHING);
+    }
+    Operand current = nir_copy(&l->b, counter);
     loop_open(l, loop, expr);
-    Operand within = emit_compare(l, inclusive ? BINARY_LESS_EQUAL : BINARY_LESS, current, limit);
-    emit_jump_if(l, within, true, loop->on_break.label);
+    BinaryOp order = count.backwards ? BINARY_GREATER : count.inclusive ? BINARY_LESS_EQUAL : BINARY_LESS;
+    emit_jump_if(l, emit_compare(l, order, current, limit), true, loop->on_break.label);
+    if (count.backwards) count_by(l, counter, BINARY_SUBTRACT, 1);
     bind_element(l, expr, counter, false);
     loop_body(l, loop);
-    if (inclusive) emit_jump_if(l, emit_compare(l, BINARY_LESS, current, limit), true, loop->on_break.label);
-    count_up(l, counter);
+    if (count.inclusive || count.stride > 1) spare_step(l, loop, current, limit, count.stride);
+    if (!count.backwards) count_by(l, counter, BINARY_ADD, count.stride);
     loop_close(l, loop);
+}
+
+// `(a..b).reversed()`, and `(a..b).step(n)` for a small literal, are counted like a plain range.
+static bool is_counted(const Expr *source, Count *count) {
+    if (source->kind != EXPR_CALL || !source->call.args.len || !source->call.callee->decl->file->package->is_library)
+        return false;
+    const Expr *range = source->call.args.at[0], *stride = source->call.args.at[source->call.args.len - 1];
+    if (range->kind != EXPR_AGGREGATE || !type_is_lang(range->type, LANG_RANGE) || range->aggregate.fields)
+        return false;
+    *count = (Count){.low = range->aggregate.items.at[0], .high = range->aggregate.items.at[1], .stride = 1};
+    Symbol method = source->call.callee->decl->name;
+    count->backwards = symbol_is(method, "reversed");
+    if (count->backwards) return true;
+    if (!symbol_is(method, "step") || stride->kind != EXPR_LITERAL || stride->literal->kind != VALUE_INT) return false;
+    count->stride = stride->literal->bits;
+    return type_is_integer(count->low->type) && count->stride >= 1 && count->stride <= INT8_MAX;
 }
 
 static void lower_for_elements(Lowerer *l, const Expr *expr, Loop *loop) {
@@ -88,7 +130,7 @@ static void lower_for_elements(Lowerer *l, const Expr *expr, Loop *loop) {
     emit_jump_if(l, emit_compare(l, BINARY_LESS, nir_copy(&l->b, counter), length), true, loop->on_break.label);
     bind_element(l, expr, nir_index(&l->b, sequence, counter), false);
     loop_body(l, loop);
-    count_up(l, counter);
+    count_by(l, counter, BINARY_ADD, 1);
     loop_close(l, loop);
 }
 
@@ -123,10 +165,11 @@ static void lower_for_iterator(Lowerer *l, const Expr *expr, Loop *loop) {
 
 void lower_loop(Lowerer *l, const Expr *expr) {
     Loop loop;
+    Count count = {expr->loop.source, expr->loop.limit, 1, expr->loop.inclusive, false};
     if (expr->kind == EXPR_WHILE)
         lower_while(l, expr, &loop);
-    else if (expr->kind == EXPR_FOR_RANGE)
-        lower_for_range(l, expr, &loop);
+    else if (expr->kind == EXPR_FOR_RANGE || (expr->kind == EXPR_FOR_ITERATOR && is_counted(expr->loop.source, &count)))
+        lower_count(l, expr, count, &loop);
     else if (expr->kind == EXPR_FOR_ELEMENTS)
         lower_for_elements(l, expr, &loop);
     else

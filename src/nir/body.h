@@ -80,7 +80,7 @@ typedef struct {
     X(NOP, "nop")                                                                                                      \
     X(USE, "use")       /* value -> */                                                                                 \
     X(UNARY, "unary")   /* value ->; `kind` is a UnaryOp */                                                            \
-    X(BINARY, "binary") /* left, right ->; `kind` is a BinaryOp */                                                     \
+    X(BINARY, "binary") /* left, right ->; `kind` is a BinaryOp; `detail` is opt/'s */                                 \
     X(CAST, "cast") /* value ->; `kind` is a CastKind; when concrete, CAST_ERASE is on a reference or raw pointer and  \
                        item `detail` is its table */                                                                   \
     X(BORROW, "borrow") /* place ->; the type of `dest` says how, and may view an array; when concrete it may be a raw \
@@ -130,7 +130,8 @@ enum {                     // Inst.flags
     INST_LIBRARY = 512,    // it was inlined from the library
     INST_FALLBACK = 1024,  // in the copy of a loop that runs when the other copy's guard fails
     INST_IN_PLACE = 2048,  // BLOCK: an inlined call that takes a huge `@inPlace` argument
-    INST_COUNTS = 4096,    // USE: gives the length of something that fills memory
+    INST_SPARES_STEP = 4096, // IF: leaves a loop only so that the step after its END does not overflow
+    INST_COUNTS = 8192,      // USE: gives the length of something that fills memory
 };
 
 typedef struct {

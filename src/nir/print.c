@@ -8,9 +8,9 @@ static const char *const panic_reasons[] = {"", PANIC_KINDS(AS_TEXT)};
 #undef AS_TEXT
 static const char *const unary_names[] = {"-", "!", "~"};
 static const char *const cast_names[] = {"number", "pointer", "erase", "function", "relax"};
-static const char *const flag_names[] = {"unchecked", "negated",   "overwrite", "unplaced", "destructure",
-                                         "no_alloc",  "for_write", "implicit",  "distinct", "library",
-                                         "fallback",  "in_place",  "counts"};
+static const char *const flag_names[] = {"unchecked", "negated",   "overwrite",   "unplaced", "destructure",
+                                         "no_alloc",  "for_write", "implicit",    "distinct", "library",
+                                         "fallback",  "in_place",  "spares_step", "counts"};
 static const char *const local_kinds[] = {"result", "param", "var", "temp", "flag"};
 
 typedef struct {

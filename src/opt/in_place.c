@@ -117,15 +117,6 @@ static void build_at(Sinker *s, LocalId local, PlaceId dest) {
     *built = writer;
 }
 
-void emit_destruction(Optimiser *o, PlaceId place) {
-    const Instance *glue = drop_target(o->worker, place_of(o, place)->type, true);
-    if (!glue) return;
-    PlaceId reference = nir_temporary(&o->b, glue->params.at[0]);
-    nir_emit_on(&o->b, OP_BORROW, reference, place);
-    uint32_t item = nir_item(&o->b, glue->item, glue);
-    nir_emit1(&o->b, OP_CALL, 0, nir_move(&o->b, reference))->detail = item;
-}
-
 // A value that is never built gives up what it would have been built from.
 static void abandon(Sinker *s, LocalId local) {
     Optimiser *o = s->o;

@@ -319,6 +319,18 @@ static void compare_directly(Optimiser *o) {
     remove_dead_code(o);
 }
 
+// Appends an instruction of the caller. The length of a view that has just been made is what it was made from.
+static void append_own(Optimiser *o, const Inst *inst) {
+    const Inst *made = inst->op == OP_LENGTH && o->body->insts.len ? &VEC_LAST(&o->body->insts) : NULL;
+    if (made && intrinsic_of(o->body, made) == INTRINSIC_VIEW_FROM_RAW &&
+        place_of(o, operand_of(o, inst, 0).index)->parent == made->dest && is_constant_local(o, made->dest)) {
+        o->b.span = inst->span;
+        nir_emit1(&o->b, OP_USE, inst->dest, operand_of(o, made, 1));
+    } else {
+        nir_append(&o->b, *inst);
+    }
+}
+
 static void inline_into(Inliner *inliner) {
     Optimiser *o = inliner->o;
     if (!o->options->no_inline && !o->options->debug) compare_directly(o);
@@ -342,7 +354,7 @@ static void inline_into(Inliner *inliner) {
         if (callee)
             expand(o, inst, callee);
         else if (restarted)
-            nir_append(&o->b, *inst);
+            append_own(o, inst);
     }
     if (!restarted) return;
     usage_count(o);

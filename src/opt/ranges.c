@@ -265,11 +265,30 @@ static Term slice(Ranger *r, Inst *inst) {
     return arithmetic_binary(&r->facts, r->program, usize_type(r), BINARY_SUBTRACT, true, high, low).term;
 }
 
+static uint32_t bit_length(int64_t natural) {
+    uint32_t length = 0;
+    for (; natural >> 8; natural >>= 8) length += 8;
+    for (; natural; natural >>= 1) length++;
+    return length;
+}
+
+// Removes the exit at `inst` if the step that it guards cannot overflow.
+static void review_step(Ranger *r, Inst *inst) {
+    const Inst *bump = inst + 3;
+    if (inst[2].op != OP_END || bump->op != OP_BINARY || r->o->options->no_oce) return;
+    Number a = number_at(r, bump, 0), b = number_at(r, bump, 1);
+    if (!arithmetic_binary(&r->facts, r->program, place_of(r->o, bump->dest)->type, bump->kind, false, a, b)
+             .cannot_fail)
+        return;
+    for (; inst < bump; inst++) remove_inst(r->o, inst);
+}
+
 static Term binary(Ranger *r, Inst *inst, BinaryOp op, const Type *type) {
     bool is_checked = inst->op == OP_BINARY;
     Number a = number_at(r, inst, 0), b = number_at(r, inst, 1);
     Outcome outcome = arithmetic_binary(&r->facts, r->program, type, op, is_checked, a, b);
     if (is_checked && outcome.cannot_fail) drop_overflow_check(r, inst);
+    if (is_checked && interval_is_finite(b.range)) inst->detail = 1 + bit_length(interval_reach(b.range));
     return is_checked || outcome.cannot_fail ? outcome.term : (Term){0};
 }
 
@@ -366,7 +385,7 @@ static void step(Ranger *r, Inst *inst, Slots changes) {
 
 static bool has_checks(const Body *body) {
     for (uint32_t i = 0; i < body->insts.len; i++)
-        if (body->insts.at[i].op != OP_PANIC && may_panic(body, &body->insts.at[i])) return true;
+        if (body->insts.at[i].flags & INST_SPARES_STEP || may_panic(body, &body->insts.at[i])) return true;
     return false;
 }
 
@@ -380,6 +399,7 @@ void remove_checks(Optimiser *o) {
     r.at_label = ARENA_ARRAY(o->arena, State, body->label_count);
     for (uint32_t i = 0; i < body->insts.len; i++) {
         Inst *inst = inst_at(o, i);
+        if (inst->flags & INST_SPARES_STEP && r.slots) review_step(&r, inst);
         if (inst->op >= OP_BLOCK)
             follow_control(&r, inst);
         else if (r.slots)

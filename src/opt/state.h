@@ -87,7 +87,10 @@ bool is_trackable(Optimiser *o, PlaceId place);
 bool is_in_memory(const Optimiser *o, PlaceId place);           // a pointer may lead to it
 bool may_change(Optimiser *o, const Inst *inst, PlaceId place); // its value or its address
 
-// in_place.c
+// emit.c
+Operand emit_binary(Optimiser *o, BinaryOp op, Operand left, Operand right); // unchecked
+// Calls a free function of the library that takes two integers of one type.
+Operand emit_intrinsic(Optimiser *o, const char *name, Operand left, Operand right);
 void emit_destruction(Optimiser *o, PlaceId place); // of a value that was never placed
 
 // The passes, which need the usage counted. Each leaves it so.

@@ -72,14 +72,32 @@ class Writer:
         test = f'({self.index()}) {self.pick("<", "<", "<=", ">", ">=", "==", "!=")} {self.size()}'
         return test if self.dice.random() < 0.8 else f'{test} {self.pick("&&", "||")} {self.condition()}'
 
+    def kernel(self, i: str) -> str:
+        """A body of the kind that loses all its checks."""
+        def element() -> str:
+            index = self.pick(i, i, i, f'{i} + 1', f'{i} + k', f'{i} * 2', f'{i} - m', f'n - {i}', 'k')
+            return f'{self.pick(*SEQUENCES)}[{index}]'
+        sign, small = self.pick(*'+-'), self.pick('1', '40', 'small')
+        signed = f'truncate<i8>({element()}) {sign} truncate<i8>({self.pick(element(), "small")})'
+        return self.pick(f'{element()} = {element()} {sign} {small};', f'{element()} {sign}= {element()} & 63;',
+                         f'{element()} = truncate<u8>({signed});', f'{element()} = max({element()}, small) ^ 5;',
+                         f'total {sign}= {element()} as i32;', f'sum += {i} as u64;', f'sum += {element()} as u64;',
+                         f'if ({i} < {self.size()}) {{ sum ^= {element()} as u64; }}') + '\n'
+
     def loop(self, depth: int) -> str:
         i, start = self.fresh(), self.pick('0usize', '0usize', '1usize', 'm', self.index())
         limit = self.pick(self.length(), self.length(), self.length() + ' - 1', 'n', self.length() + ' / 2')
         self.counters.append(i)
-        body = self.block(depth - 1)
+        body = self.block(depth - 1) if self.dice.random() < 0.5 else self.kernel(i)
         self.counters.pop()
         return self.pick(f'for ({i} in {start}..{limit}) {{\n{body}}}', f'for ({i} in {start}..={limit}) {{\n{body}}}',
                          f'for ({i} in {start}..{limit}) {{\n{body}}}',
+                         f'for ({i} in ({start}..{limit}).{self.pick("reversed()", "step(3)")}) {{\n{body}}}',
+                         f'for ({i}s in truncate<i8>({start})..truncate<i8>({limit})) {{ '
+                         f'let {i} = truncate<usize>({i}s);\n{body}}}',
+                         f'var {i} = {start}; while ({i} + 2 < {limit}) {{\n{body}{i} += {self.pick(*"13")}; }}',
+                         f'var {i} = {start}; while ({i} <= {limit}) {{\n{body}{i} += n | 1; }}',
+                         f'var {i} = {limit}; while ({i} >= 2) {{\n{body}{i} -= 2; }}',
                          f'var {i} = {start}; while ({i} < {limit}) {{\n{body}{i} += {self.pick(*"1123")}; }}',
                          f'var {i} = {start}; while ({i} < {limit}) {{ {i} += 1;\n{body}}}',
                          f'var {i} = {limit}; while ({i} > 0) {{ {i} -= 1;\n{body}}}')
@@ -115,7 +133,9 @@ def write_program(seed: int, count: int) -> str:
     writer = Writer(random.Random(seed))
     functions = [f'fn f{number}(var a: SliceMut<u8>, v: borrow mut Vector<u8>, s: borrow mut State, '
                  'rows: SliceMut<Vector<u8>>, n: usize, m: usize) -> u64 {\n'
-                 f'var (sum, k, fixed) = (0u64, 0usize, [5u8; 8]);\n{writer.block(3)}return sum;\n}}\n'
+                 'var (sum, k, fixed) = (if (n == 3) u64.MAX - 300 else 0, 0usize, [5u8; 8]);\n'
+                 'var total: i32 = if (n == 7) i32.MAX - 300 else if (n == 2) i32.MIN + 300 else 0;\n'
+                 f'let small = truncate<u8>(n);\n{writer.block(2)}return sum ^ truncate<u64>(total);\n}}\n'
                  for number in range(count)]
     names = ', '.join(f'f{number}' for number in range(count))
     return PRELUDE + ''.join(functions) + MAIN.format(count=count, names=names)

@@ -1,0 +1,35 @@
+// Instructions that several passes add.
+#include "instance/targets.h"
+#include "opt/state.h"
+
+static void emit_call(Optimiser *o, const Instance *callee, PlaceId dest, const Operand *args, uint32_t count) {
+    uint32_t item = nir_item(&o->b, callee->item, callee);
+    nir_emit(&o->b, OP_CALL, dest, args, count)->detail = item;
+}
+
+void emit_destruction(Optimiser *o, PlaceId place) {
+    const Instance *glue = drop_target(o->worker, place_of(o, place)->type, true);
+    if (!glue) return;
+    PlaceId reference = nir_temporary(&o->b, glue->params.at[0]);
+    nir_emit_on(&o->b, OP_BORROW, reference, place);
+    emit_call(o, glue, 0, (Operand[]){nir_move(&o->b, reference)}, 1);
+}
+
+Operand emit_binary(Optimiser *o, BinaryOp op, Operand left, Operand right) {
+    const Type *type = op >= BINARY_EQUAL ? type_primitive(o->worker->program, TYPE_BOOL) : operand_type(o->body, left);
+    PlaceId result = nir_temporary(&o->b, type);
+    Inst *inst = nir_emit2(&o->b, OP_BINARY, result, left, right);
+    inst->kind = op;
+    inst->flags = INST_UNCHECKED;
+    return nir_copy(&o->b, result);
+}
+
+Operand emit_intrinsic(Optimiser *o, const char *name, Operand left, Operand right) {
+    Program *program = o->worker->program;
+    const Type *type = operand_type(o->body, left);
+    const Decl *decl = map_get(&program->library->scope, symbol_intern(program->symbols, str_from(name)));
+    const Instance *callee = instance_of(o->worker, (ItemRef){decl, {&type, 1}});
+    PlaceId result = nir_temporary(&o->b, callee->result);
+    emit_call(o, callee, result, (Operand[]){left, right}, 2);
+    return nir_copy(&o->b, result);
+}
