@@ -133,6 +133,10 @@ def test_deep_suffixes(t, suffixes):
 @each({
     'structs': ('struct A{0} {{ a: A{1}; }}', 'struct A{0} {{ a: i32; }} fn f(a: A0) {{ }}'),
     'aliases': ('type A{0} = A{1};', 'type A{0} = i32; fn f(a: A0) {{ }}'),
+    'type defaults': ('struct A{0}<T = A{1}> {{ }}', 'struct A{0} {{ }}'),
+    'doubling aliases': ('type A{0}<T> = (A{1}<T>, u8, A{1}<T>);', 'type A{0}<T> = T; fn f(a: *A0<u8>) {{ }}'),
+    'doubling structs': ('struct A{0}<T> {{ a: A{1}<A{1}<T>>; }}',
+                         'struct A{0}<T> {{ a: T; }} fn f(a: A99960<u8>) {{ }}'),
     'constants': ('const A{0}: i32 = A{1};', 'const A{0}: i32 = 1; fn f() -> i32 => A0;'),
     'calls': ('fn a{0}() {{ a{1}(); }}', 'fn a{0}() {{ }} fn f() {{ a0(); }}'),
 })

@@ -103,6 +103,9 @@ Member member_find_in_interface(const Scope *scope, const Type *bound, Symbol na
 // Offers the names of the type's visible functions and constants.
 void member_suggest(const Scope *scope, const Type *type, Suggestion *suggestion);
 
+// Whether a missing member needs no error from the caller: an earlier one explains it, or this reports it as hosted.
+bool member_absence_is_reported(const Scope *scope, const Type *type, AstName name);
+
 #define INDEX_NONE UINT32_MAX
 // The index of a struct's field or an enum's variant, in constant time; else INDEX_NONE.
 uint32_t adt_find_part(const Decl *adt, Symbol name);

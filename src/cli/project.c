@@ -106,9 +106,10 @@ static void apply_arguments(Arena *arena, const Arguments *arguments, Project *p
 
 int project_load(Arena *arena, const Arguments *arguments, Project *project, Text *log) {
     *project = (Project){0};
-    const char *folder = arguments->operands.len ? named_package(arena, arguments->operands) : workspace_find(arena);
-    int status = arguments->operands.len && !folder ? load_files(arena, arguments, project, log)
-                                                    : load_package(arena, arguments, folder, project, log);
+    bool has_files = arguments->operands.len || arguments->documents_library; // the library needs none
+    const char *folder = has_files ? named_package(arena, arguments->operands) : workspace_find(arena);
+    int status = has_files && !folder ? load_files(arena, arguments, project, log)
+                                      : load_package(arena, arguments, folder, project, log);
     if (status == STATUS_OK) apply_arguments(arena, arguments, project);
     return status;
 }

@@ -47,11 +47,8 @@ static bool write_reference(Session *session) {
     return true;
 }
 
-// The library is the same for every program, so an empty one will do.
-int command_doc(Arena *arena, const Arguments *given, Text *log) {
-    Arguments arguments = *given;
-    if (arguments.documents_library && arguments.operands.len == 0) VEC_PUSH(arena, &arguments.operands, "/dev/null");
-    Session session = {.arena = arena, .arguments = &arguments, .log = log, .goal = GOAL_CHECK, .forgoes_reuse = true};
+int command_doc(Arena *arena, const Arguments *arguments, Text *log) {
+    Session session = {.arena = arena, .arguments = arguments, .log = log, .goal = GOAL_CHECK, .forgoes_reuse = true};
     int status = session_open(&session);
     if (status == STATUS_OK) {
         bool is_valid = session_check(&session);

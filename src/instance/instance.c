@@ -80,7 +80,7 @@ static void describe_table(Worker *worker, Instance *key) {
     const Type *erased = key->erased;
     VEC_PUSH(worker->scratch, &key->slots, erased->flags & TYPE_BORROWS ? NULL : drop_target(worker, key->type, false));
     if (!erased->decl) VEC_PUSH(worker->scratch, &key->slots, instance_glue(worker, INSTANCE_CALL, key->type, erased));
-    for (uint32_t i = 0; erased->decl && i < erased->decl->members.len; i++)
+    for (uint32_t i = 0; erased->decl && !erased->decl->methods.cannot_be_dyn && i < erased->decl->members.len; i++)
         VEC_PUSH(worker->scratch, &key->slots,
                  instance_of(worker, interface_method(worker, erased, key->type, SLOT_FIRST_METHOD + i)));
 }

@@ -172,6 +172,10 @@ typedef struct {
     bool has_subject;         // its `type` has been read
 } ImplInfo;
 
+typedef struct {
+    _Atomic bool can_be_dyn, cannot_be_dyn; // neither until a `dyn` of it is checked
+} InterfaceInfo;
+
 typedef enum { RESOLVE_PENDING, RESOLVE_RUNNING, RESOLVE_DONE } ResolveState;
 
 struct Decl {
@@ -199,6 +203,7 @@ struct Decl {
         FunctionInfo function;
         AdtInfo adt;
         ImplInfo impl;
+        InterfaceInfo methods;
     };
     struct {
         Symbol name; // the symbol of an export or extern, or the `@ctype` of an imported struct

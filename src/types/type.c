@@ -43,6 +43,7 @@ static void *type_create(Arena *arena, const void *key) {
     for (uint32_t i = 0; i < type->args.len; i++) {
         const Type *arg = type->args.at[i];
         type->contains |= arg->contains;
+        type->size = saturate((uint64_t)type->size + arg->size + 1);
         if (arg->depth >= type->depth) type->depth = arg->depth + 1;
     }
     uint32_t slots = list_slots(type->args);

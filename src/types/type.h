@@ -96,7 +96,7 @@ struct Type {
     uint8_t contains;
     Effects effects; // of a TYPE_FN
     uint32_t region_count;
-    uint32_t depth;
+    uint32_t depth, size;        // the levels of arguments, and their number at all levels, which saturates
     _Atomic uint32_t properties; // cache for types/properties.h
     uint64_t hash;               // of the content, so the same in every run
     TypeList args;

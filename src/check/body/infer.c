@@ -315,6 +315,13 @@ static bool settle(Inference *inference) {
             continue;
         }
         if (has_unconverted_input(inference) || (application->hint && has_error(application->hint))) return false;
+        if (param->lacks_heap) {
+            diag_note(check_error(c, DIAG_HOSTED_ONLY, application->span,
+                                  "`%s` needs an allocator, as a freestanding program has no default one",
+                                  decl_name(c->arena, decl)),
+                      "give one to the `…In` form of the function, or as the last type argument");
+            return false;
+        }
         bool is_builtin = decl->lang == LANG_RESULT || decl->lang == LANG_OPTIONAL;
         Diag *diag =
             check_error(c, is_builtin ? DIAG_NEEDS_EXPECTED_TYPE : DIAG_CANNOT_INFER, application->span,

@@ -123,6 +123,7 @@ static void report_missing(Search *search, Expr *base) {
     search_members(search, base);
     const Type *type = strip_references(c, base)->type;
     if (type_is_sequence(type)) type = type_ref(c->program, type, false);
+    if (member_absence_is_reported(&c->scope, type, name)) return;
     bool is_declared = type->kind == TYPE_ADT || type->kind == TYPE_DYN;
     DiagKind kind = !is_declared ? DIAG_NO_SUCH_MEMBER : search->is_call ? DIAG_UNKNOWN_NAME : DIAG_UNKNOWN_FIELD;
     Diag *diag = check_error(c, kind, name.span, "`%s` has no %s `%s`", show_type(c, type),

@@ -94,7 +94,8 @@ static Path report_no_static_member(Checker *c, const Type *type, AstName name) 
         suggestion_offer(&suggestion, symbol_str(type->decl->adt.variants.at[i].name));
     member_suggest(&c->scope, type, &suggestion);
     bool is_declared = type->kind == TYPE_ADT || type->kind == TYPE_DYN;
-    if (is_declared && DECL_IS(type->decl, BROKEN)) return path_error(c, name.span);
+    if ((is_declared && DECL_IS(type->decl, BROKEN)) || member_absence_is_reported(&c->scope, type, name))
+        return path_error(c, name.span);
     Diag *diag = check_error(c, is_declared ? DIAG_UNKNOWN_NAME : DIAG_NO_SUCH_MEMBER, name.span, "`%s` has no %s `%s`",
                              is_declared ? type->decl->name->text : show_type(c, type),
                              is_enum ? "variant or member" : "member", name.symbol->text);

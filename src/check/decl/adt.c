@@ -210,12 +210,13 @@ void adt_resolve(Worker *worker, Decl *adt) {
 
 // Completion.
 
-typedef enum { HELD_COMPLETE, HELD_WAITING, HELD_CYCLE, HELD_TOO_DEEP } Held;
+typedef enum { HELD_COMPLETE, HELD_WAITING, HELD_CYCLE, HELD_TOO_DEEP, HELD_REPORTED } Held;
 
 typedef struct {
     Worker *worker;
     Decl *holder;
     const Decl *cycle;
+    uint32_t height; // of the types on the way here, since an argument may lie at the bottom of each
     Map seen;
 } HeldSearch;
 
@@ -225,14 +226,17 @@ static Held visit_held_adt(HeldSearch *search, const Type *type) {
     Decl *adt = (Decl *)type->decl;
     search->cycle = adt;
     if (adt->adt.is_completing) return HELD_CYCLE;
-    if (!adt->adt.is_complete && tables_of(search->worker)->depth >= AST_NESTING_LIMIT) return HELD_TOO_DEEP;
+    // Resolving its fields takes one more level.
+    if (!adt->adt.is_complete && tables_of(search->worker)->depth + 1 >= AST_NESTING_LIMIT) return HELD_TOO_DEEP;
     if (!adt->adt.is_complete) search->worker->program->requests.resolve(search->worker, adt);
     if (!adt->adt.is_complete) return HELD_WAITING;
-    if (adt->adt.height >= AST_NESTING_LIMIT) return HELD_TOO_DEEP;
-    if (adt->adt.height >= search->holder->adt.height) search->holder->adt.height = adt->adt.height + 1;
-    Held held = HELD_COMPLETE;
+    if (adt->adt.height > AST_NESTING_LIMIT) return HELD_REPORTED;
+    uint32_t outer = search->height, height = search->height += adt->adt.height + 1;
+    Held held = height > AST_NESTING_LIMIT ? HELD_TOO_DEEP : HELD_COMPLETE;
+    if (held == HELD_COMPLETE && height > search->holder->adt.height) search->holder->adt.height = height;
     for (uint32_t i = 0; held == HELD_COMPLETE && i < type->args.len; i++)
         if (adt->generics.params.at[i]->held) held = visit_held(search, type->args.at[i]);
+    search->height = outer;
     return held;
 }
 
@@ -262,9 +266,10 @@ static bool complete_field(HeldSearch *search, Field *field) {
     if (held == HELD_COMPLETE || held == HELD_WAITING) return held == HELD_COMPLETE;
     if (held == HELD_CYCLE)
         report_cycle(search, field);
-    else
+    else if (held == HELD_TOO_DEEP)
         diag_report(search->worker->diags, DIAG_NESTING_TOO_DEEP, field->span,
                     "types hold each other more than %d levels deep", AST_NESTING_LIMIT);
+    if (held != HELD_CYCLE) search->holder->adt.height = AST_NESTING_LIMIT + 1;
     field->type.type = error_type(search->worker);
     return true;
 }
@@ -282,6 +287,16 @@ void adt_try_complete(Worker *worker, Decl *adt) {
     adt->adt.is_completing = false;
     adt->adt.is_complete = is_complete;
     arena_rewind(worker->scratch, mark);
+}
+
+void adt_discard_field_at(Worker *worker, const Decl *adt, Span span) {
+    for (const Variant *variant = adt->adt.variants.at; variant < adt->adt.variants.at + adt->adt.variants.len;
+         variant++) {
+        for (Field *field = variant->fields.at; field < variant->fields.at + variant->fields.len; field++) {
+            Span whole = field->name ? field->ast->span : field->span;
+            if (whole.start <= span.start && span.end <= whole.end) field->type.type = error_type(worker);
+        }
+    }
 }
 
 void adt_validate(Worker *worker, const Decl *adt) {

@@ -172,10 +172,17 @@ Decl *collect_item(Worker *worker, File *file, const Decl *parent, const AstItem
 
 // Remembers a public library item that only the hosted profile has, so that naming it gets a clear error.
 static void note_absent(Worker *worker, const File *file, const AstItem *item, const AstAttribute *removal) {
-    if (!file->package->is_library || !item->name.symbol || item->visibility != AST_VISIBILITY_PUBLIC) return;
-    if (file->unavailable || (removal->args.len == 1 && symbol_is(removal->name.symbol, "when") &&
-                              symbol_is(attribute_word(removal->args.at[0]), "hosted")))
+    bool is_hosted = file->unavailable || (removal->args.len == 1 && symbol_is(removal->name.symbol, "when") &&
+                                           symbol_is(attribute_word(removal->args.at[0]), "hosted"));
+    if (!file->package->is_library || !is_hosted) return;
+    if (item->visibility == AST_VISIBILITY_PUBLIC && item->name.symbol)
         map_put(worker->keep, &tables_of(worker)->hosted_only, item->name.symbol, item);
+    // Such impls are how the hosted library adds to the floats.
+    bool adds_to_built_in = item->kind == AST_ITEM_IMPL && item->impl.type->kind == AST_TYPE_NAMED &&
+                            !item->impl.interface &&
+                            !map_get(&tables_of(worker)->hosted_only, item->impl.type->named.name.symbol);
+    for (uint32_t i = 0; adds_to_built_in && i < item->members.len; i++)
+        map_put(worker->keep, &tables_of(worker)->hosted_members, item->members.at[i]->name.symbol, item);
 }
 
 static void collect_items(Worker *worker, File *file, AstItems items, const AstItem *block) {

@@ -65,6 +65,15 @@ static void for_each_file(Worker *worker, void (*visit)(Worker *worker, File *fi
             visit(worker, program->packages.at[i]->files.at[k]);
 }
 
+// Bodies would otherwise meet the same mistake at each use of the type.
+static void quarantine(Worker *worker, const TypeUse *use) {
+    Decl *scope = (Decl *)use->scope;
+    if (decl_is_adt(scope))
+        adt_discard_field_at(worker, scope, use->span);
+    else if (scope->kind != DECL_IMPL && scope->kind != DECL_INTERFACE)
+        scope->flags |= DECL_FLAG(BROKEN);
+}
+
 static void validate_all(Worker *worker) {
     Declarations *tables = tables_of(worker);
     ArenaMark mark = arena_mark(worker->scratch);
@@ -72,9 +81,7 @@ static void validate_all(Worker *worker) {
         TypeUse use = tables->uses.at[i];
         uint32_t errors = worker->diags->error_count;
         type_use_validate(worker, &use);
-        // Its body would meet the same mistake at each use of the type.
-        if (worker->diags->error_count > errors && use.scope->kind == DECL_FUNCTION)
-            ((Decl *)use.scope)->flags |= DECL_FLAG(BROKEN);
+        if (worker->diags->error_count > errors) quarantine(worker, &use);
         arena_rewind(worker->scratch, mark);
     }
     for (uint32_t i = 0; i < tables->all.len; i++) {

@@ -258,7 +258,9 @@ void generics_prepare(Worker *worker, const Decl *unprepared) {
     if (decl->parent && decl->parent->kind == DECL_INTERFACE) narrow_self(worker, decl);
     make_identity(worker, decl);
     if (decl_is_adt(decl) || decl->kind == DECL_INTERFACE) make_self(worker, decl);
+    tables_of(worker)->depth++;
     read_param_types(worker, decl);
+    tables_of(worker)->depth--;
 }
 
 // Predicates.

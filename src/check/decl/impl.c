@@ -155,10 +155,15 @@ static bool require_home(Worker *worker, Decl *impl) {
 static void impl_file(Worker *worker, Decl *impl) {
     decl_resolved(worker, impl);
     bool is_inherent = !impl->ast->impl.interface;
+    uint64_t head = has_error(impl->type.type) ? 0 : type_head(impl->type.type);
+    for (uint32_t i = 0; i < impl->members.len; i++) {
+        const Decl *member = impl->members.at[i];
+        bool is_stray = !is_inherent && (member->kind != DECL_FUNCTION || !member->function.implements);
+        if (is_stray || has_error(impl->type.type)) member_excuse(worker, head, member);
+    }
     if (has_error(impl->type.type) || !(is_inherent || impl->interface.type)) return;
     if (needs_validation(worker, impl) && !DECL_IS(impl, BROKEN) && require_home(worker, impl))
         require_constrained(worker, impl);
-    uint64_t head = type_head(impl->type.type);
     if (is_inherent)
         members_file(worker, head, impl);
     else if (impl_index_add(worker, impl))

@@ -22,14 +22,16 @@ typedef struct {
 } TypeUse;
 
 struct Declarations {
-    Map builtins;    // Symbol to Name
-    Map kernel;      // Symbol to Decl: the kernel library, which may repeat a name of the hosted one
-    Map hosted_only; // Symbol to AstItem: what the profile leaves out
-    Map members;     // by head and name, to DeclLink: what a type declares itself
-    Map methods;     // the same for methods of the interfaces that it may implement
-    Map exports;     // Symbol to Decl
-    Map conditions;  // the names that `@when` finds true
-    Map attributes;  // Symbol to its entry in the table of attributes
+    Map builtins;       // Symbol to Name
+    Map kernel;         // Symbol to Decl: the kernel library, which may repeat a name of the hosted one
+    Map hosted_only;    // Symbol to AstItem: what the profile leaves out
+    Map hosted_members; // Symbol to AstItem: the same for methods of the floats
+    Map excused;        // by head and name: members of impls that have errors
+    Map members;        // by head and name, to DeclLink: what a type declares itself
+    Map methods;        // the same for methods of the interfaces that it may implement
+    Map exports;        // Symbol to Decl
+    Map conditions;     // the names that `@when` finds true
+    Map attributes;     // Symbol to its entry in the table of attributes
     DeclVec all, impls;
     uint32_t filed_impls, depth;
     VEC(TypeUse) uses;
@@ -105,6 +107,7 @@ typedef struct {
     RegionVec regions;  // for the slots of the types read so far; an omitted one is REGION_INFERRED
     bool is_deferred;   // in a declaration, where bounds are checked once all are resolved
     Decl *result_of;    // the function whose result is being read, so that its parameters name regions
+    bool has_failed;    // a use that was checked at once is invalid
     Region from_params; // the region that they named; REGION_STATIC if none did
 } TypeReader;
 
@@ -162,6 +165,8 @@ Span adt_part_span(const Decl *adt, uint32_t index);
 void adt_resolve(Worker *worker, Decl *adt);
 // Leaves it incomplete if it holds a type that is still being resolved.
 void adt_try_complete(Worker *worker, Decl *adt);
+// Gives the error type to the field in which the span lies.
+void adt_discard_field_at(Worker *worker, const Decl *adt, Span span);
 void adt_validate(Worker *worker, const Decl *adt);
 
 // impl.c
@@ -184,6 +189,8 @@ void derive_validate(Worker *worker, const Decl *impl);
 // members.c
 void members_file(Worker *worker, uint64_t head, const Decl *owner);
 void members_file_interface(Worker *worker, uint64_t head, const Decl *interface);
+// Notes a member that an error keeps from being found, so that calls of it are not reported as well.
+void member_excuse(Worker *worker, uint64_t head, const Decl *member);
 const Decl *interface_find_method(const Worker *worker, const Decl *interface, Symbol name);
 bool accessor_is_well_formed(const Decl *method);
 void member_validate_unique(Worker *worker, const Decl *member);

@@ -241,6 +241,22 @@ void member_suggest(const Scope *scope, const Type *type, Suggestion *suggestion
             offer_members(scope, type, it->bound.type->decl, suggestion);
 }
 
+void member_excuse(Worker *worker, uint64_t head, const Decl *member) {
+    file_under(worker, &tables_of(worker)->excused, head, (uintptr_t)member->name, member);
+}
+
+bool member_absence_is_reported(const Scope *scope, const Type *type, AstName name) {
+    const Declarations *tables = tables_of(scope->worker);
+    if (filed(&tables->excused, type_head(type), (uintptr_t)name.symbol) ||
+        filed(&tables->excused, 0, (uintptr_t)name.symbol) ||
+        (type->kind == TYPE_PARAM && DECL_IS(scope->decl, BROKEN)))
+        return true;
+    if (!type_is_float(type) || !map_get(&tables->hosted_members, name.symbol)) return false;
+    diag_report(scope->worker->diags, DIAG_HOSTED_ONLY, name.span, "`%s` is not available in a freestanding program",
+                name.symbol->text);
+    return true;
+}
+
 // Duplicates.
 
 void report_duplicate_member(Worker *worker, const Decl *member, Span first) {

@@ -146,11 +146,8 @@ static const Type *read_builtin(TypeReader *reader, const Type *type, AstName na
 }
 
 static bool require_alias(Worker *worker, const Decl *alias, Span span) {
-    if (alias->state == RESOLVE_PENDING && tables_of(worker)->depth >= AST_NESTING_LIMIT) {
-        diag_report(worker->diags, DIAG_NESTING_TOO_DEEP, span, "aliases refer to each other more than %d levels deep",
-                    AST_NESTING_LIMIT);
-        return false;
-    }
+    if (DECL_IS(alias, BROKEN)) return false;
+
     if (decl_resolved(worker, alias)->state == RESOLVE_DONE) return true;
     Diag *diag = diag_report(worker->diags, DIAG_RECURSIVE_TYPE, alias->span, "the alias `%s` contains itself",
                              alias->name->text);
@@ -182,6 +179,11 @@ static const Type *expand_alias(TypeReader *reader, const Decl *alias, TypeList 
 
 static const Type *read_applied(TypeReader *reader, const Decl *decl, AstName name, AstTypes written, Span span) {
     Worker *worker = reader->scope.worker;
+    if (decl->stage == STAGE_COLLECTED && tables_of(worker)->depth >= AST_NESTING_LIMIT) {
+        diag_report(worker->diags, DIAG_NESTING_TOO_DEEP, span,
+                    "aliases and defaults refer to each other more than %d levels deep", AST_NESTING_LIMIT);
+        return error_type(worker);
+    }
     if (decl->kind == DECL_ALIAS && !require_alias(worker, decl, span)) return error_type(worker);
     Formals formals = formals_of(worker, decl, name);
     uint32_t first = reader->regions.len;
@@ -271,7 +273,7 @@ const Type *resolve_name_as_type(const Scope *scope, Name name, AstName written,
     else
         type = read_named(&reader, name, written, args, span);
     if (type->kind == TYPE_ADT) decl_resolved(worker, type->decl);
-    return type;
+    return reader.has_failed ? error_type(worker) : type;
 }
 
 const Type *resolve_type_head(const Scope *scope, const AstType *ast) {

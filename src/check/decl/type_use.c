@@ -58,6 +58,8 @@ static const char *dyn_obstacle(const Decl *method) {
 }
 
 static void require_dyn_compatible(Worker *worker, const Decl *interface, Span span) {
+    InterfaceInfo *known = &((Decl *)interface)->methods;
+    if (known->can_be_dyn) return;
     for (uint32_t i = 0; i < interface->members.len; i++) {
         const Decl *method = decl_resolved(worker, interface->members.at[i]);
         const char *obstacle = dyn_obstacle(method);
@@ -66,8 +68,10 @@ static void require_dyn_compatible(Worker *worker, const Decl *interface, Span s
             diag_report(worker->diags, DIAG_NOT_DYN_COMPATIBLE, span, "`%s` cannot be `dyn`: its method `%s` %s",
                         interface->name->text, method->name->text, obstacle);
         diag_label(diag, method->span, "declared here");
+        known->cannot_be_dyn = true;
         return;
     }
+    known->can_be_dyn = true;
 }
 
 static void validate_interface(const Scope *scope, const Type *bound, const Type *subject, Span span) {

@@ -1,6 +1,9 @@
 // Written types: their forms, and the regions in their slots. type_arguments.c reads what a name is applied to.
 #include "check/decl/internal.h"
 
+// Aliases can double the size of a type at each step.
+enum { WRITTEN_SIZE_LIMIT = 1 << 18 };
+
 void reader_omit_regions(TypeReader *reader, uint32_t count) {
     while (count-- > 0) VEC_PUSH(reader->scope.worker->scratch, &reader->regions, REGION_INFERRED);
 }
@@ -35,7 +38,9 @@ void reader_note_use(TypeReader *reader, TypeUse use) {
     use.scope = reader->scope.decl;
     if (has_error(use.type) || !needs_validation(worker, use.scope)) return;
     if (!reader->is_deferred) {
+        uint32_t errors = worker->diags->error_count;
         type_use_validate(worker, &use);
+        reader->has_failed |= worker->diags->error_count > errors;
         return;
     }
     use.args.at = arena_copy(worker->keep, use.args.at, use.args.len * sizeof(const Type *));
@@ -106,7 +111,7 @@ Region read_region(TypeReader *reader, AstNames names) {
         if (region != REGION_INFERRED)
             VEC_PUSH(worker->scratch, &sources, region);
         else if (!add_sources(reader, names.at[i], &sources))
-            return REGION_STATIC;
+            return reader->is_deferred ? REGION_STATIC : REGION_INFERRED;
     }
     if (!reader->result_of) {
         if (names.len > 1)
@@ -337,14 +342,14 @@ const Type *read_type(TypeReader *reader, const AstType *ast, unsigned allowed) 
     Worker *worker = reader->scope.worker;
     uint32_t first = reader->regions.len;
     const Type *type = read_form(reader, ast);
-    if (type->depth > AST_NESTING_LIMIT || type->region_count > REGION_SLOT_LIMIT) {
+    if (type->depth > AST_NESTING_LIMIT || type->size > WRITTEN_SIZE_LIMIT || type->region_count > REGION_SLOT_LIMIT) {
         report_too_complex(worker, ast->span);
     } else if (type->kind == TYPE_VOID && !(allowed & ALLOW_VOID) && ast->kind != AST_TYPE_SELF) {
         diag_note(diag_report(worker->diags, DIAG_MISPLACED_VOID, ast->span, "`void` cannot be used here"),
                   "`void` may be a result, a type argument or the target of a pointer");
     } else if (type->kind == TYPE_DYN && !(allowed & ALLOW_DYN)) {
         report_bare_dyn(worker, type, ast->span);
-    } else if (!has_error(type)) {
+    } else if (!has_error(type) && !reader->has_failed) {
         assert(reader->regions.len == first + type->region_count);
         return type;
     }
