@@ -102,6 +102,9 @@ typedef struct {
     Entities roots;    // what the file is for
 } Generator;
 
+typedef struct CType CType;
+enum { RECENT_TYPES = 128 };
+
 // The state of writing one Piece. Strings live in the worker's scratch.
 typedef struct {
     Generator *generator;
@@ -111,6 +114,7 @@ typedef struct {
     Text text;
     Entities uses;
     Map used;
+    const CType *recent_types[RECENT_TYPES]; // by hash; nearly every question is about one of these
 } Writer;
 
 // entity.c
@@ -202,7 +206,7 @@ typedef enum {
     FORM_OPTIONAL, // an optional that has its payload's C type
 } Form;
 
-typedef struct {
+struct CType {
     const Type *key;
     const Type *canonical; // equal for types that differ only in what the checker cares about
     const char *name;
@@ -212,9 +216,13 @@ typedef struct {
     bool is_indirect;     // see `is_large`
     const Layout *layout;
     Entity *named, *complete; // what a unit needs to name the type, and to use a value of it; either may be NULL
-} CType;
+};
 
-const CType *ctype_of(Writer *w, const Type *type);
+const CType *ctype_find(Writer *w, const Type *type);
+static inline const CType *ctype_of(Writer *w, const Type *type) {
+    const CType **recent = &w->recent_types[type->hash % RECENT_TYPES];
+    return *recent && (*recent)->key == type ? *recent : (*recent = ctype_find(w, type));
+}
 const char *type_mention(Writer *w, const Type *type); // `void` for size zero
 const char *type_use(Writer *w, const Type *type);     // the same, and the type is complete
 const char *pointer_to(Writer *w, const Type *type);

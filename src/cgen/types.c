@@ -132,7 +132,7 @@ static bool holds_float(Worker *worker, const Type *type) {
     return type_is_float(type);
 }
 
-const CType *ctype_of(Writer *w, const Type *type) {
+const CType *ctype_find(Writer *w, const Type *type) {
     Generator *generator = w->generator;
     CType c = {.key = type};
     const CType *found = generator->scope == SCOPE_PROGRAM
