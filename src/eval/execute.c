@@ -8,11 +8,17 @@ typedef struct {
     Word extra;   // the length of a sequence, or the table of a `dyn`
 } Spot;
 
+enum { FEW_FRAMES = 64, STACK_LIMIT = 64 << 20 };
+
 Frame *frame_push(Machine *machine, const Instance *instance) {
     Strand *strand = machine->strand;
     if (strand->depth >= machine->depth_limit)
         machine_fault(machine, FAULT_LIMIT, "it nests more than %u calls", machine->depth_limit);
     const Routine *routine = routine_of(machine, instance);
+    // A few frames may be huge, as what the optimiser builds in place passes through them here.
+    if (strand->depth > FEW_FRAMES && strand->frame_bytes > STACK_LIMIT)
+        machine_fault(machine, FAULT_LIMIT, "its calls need more than %u MiB of stack", STACK_LIMIT >> 20);
+    strand->frame_bytes += routine->frame_size;
     ArenaMark mark = arena_mark(&strand->stack);
     Frame *frame = ARENA_NEW(&strand->stack, Frame);
     *frame = (Frame){.caller = strand->top, .routine = routine, .is_entry = !strand->top, .mark = mark};
@@ -35,7 +41,12 @@ static void local_retire(Machine *machine, Frame *frame, LocalId local) {
     frame->local_blocks[local] = SHADOW_UNSET;
 }
 
-static Bytes place_bytes(Machine *machine, Frame *frame, PlaceId id, bool writing);
+static Bytes distant_bytes(Machine *machine, Frame *frame, PlaceId id, bool writing);
+
+static inline Bytes place_bytes(Machine *machine, Frame *frame, PlaceId id, bool writing) {
+    const PlacePlan *plan = &frame->routine->places[id];
+    return plan->in_frame ? bytes_at(frame->bytes, plan->offset) : distant_bytes(machine, frame, id, writing);
+}
 
 static Spot spot_through(Machine *machine, Bytes pointer, const Type *referent) {
     Spot spot = {.address = pointer_load(machine, pointer)};
@@ -78,9 +89,8 @@ static Spot place_spot(Machine *machine, Frame *frame, PlaceId id) {
     UNREACHABLE();
 }
 
-static Bytes place_bytes(Machine *machine, Frame *frame, PlaceId id, bool writing) {
+static Bytes distant_bytes(Machine *machine, Frame *frame, PlaceId id, bool writing) {
     const PlacePlan *plan = &frame->routine->places[id];
-    if (plan->in_frame) return bytes_at(frame->bytes, plan->offset);
     Spot spot = place_spot(machine, frame, id);
     if (spot.in_frame) return bytes_at(frame->bytes, spot.address.bits);
     uint32_t align = layout_of(machine->worker, place_type(frame->routine->body, id))->align;
@@ -250,6 +260,7 @@ void frame_pop(Machine *machine) {
     for (LocalId local = 0; local < frame->routine->body->locals.len; local++) local_retire(machine, frame, local);
     strand->top = frame->caller;
     strand->depth--;
+    strand->frame_bytes -= frame->routine->frame_size;
     machine->bytes_left += frame->routine->frame_size;
     arena_rewind(&strand->stack, frame->mark);
 }
@@ -351,7 +362,8 @@ bool machine_run(Machine *machine, uint64_t steps) {
         Frame *frame = machine->strand->top;
         const Inst *inst = &frame->routine->body->insts.at[frame->next++];
         if (inst->op == OP_RETURN && frame->is_entry) return true;
-        machine_spend(machine, 1);
+        if (machine->steps_left == 0) machine_spend(machine, 1);
+        machine->steps_left--;
         execute(machine, frame, inst);
         if (!machine->pauses) continue;
         machine->pauses = false;

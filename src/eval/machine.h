@@ -79,6 +79,7 @@ struct Frame {
 typedef struct {
     Frame *top;
     uint32_t depth;
+    uint64_t frame_bytes;
     Arena stack;
 } Strand;
 
@@ -130,7 +131,10 @@ void machine_spend(Machine *machine, uint64_t steps);
 const char *panic_reason(PanicKind kind);
 uint32_t frame_point(const Frame *frame);
 static inline bool machine_is_compiling(const Machine *machine) { return !machine->call_extern; }
-static inline uint64_t size_of(Machine *machine, const Type *type) { return layout_of(machine->worker, type)->size; }
+static inline uint64_t size_of(Machine *machine, const Type *type) {
+    const Layout *layout = atomic_load_explicit(&type->layout, memory_order_acquire);
+    return (layout ? layout : layout_of(machine->worker, type))->size;
+}
 
 // memory.c
 static inline Bytes bytes_at(Bytes bytes, uint64_t offset) {

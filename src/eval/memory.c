@@ -52,6 +52,13 @@ void bytes_require_data(Machine *machine, Bytes bytes, uint64_t size) {
 }
 
 Word word_load(Machine *machine, Bytes bytes, uint64_t size) {
+    const uint8_t *data = bytes.data;
+    // The commonest size, in a form that the C compiler makes a few instructions of.
+    if (size == 8 && bytes.shadow[0] != SHADOW_UNSET && memcmp(bytes.shadow, bytes.shadow + 1, 7 * sizeof(Shadow)) == 0)
+        return (Word){(uint64_t)data[0] | (uint64_t)data[1] << 8 | (uint64_t)data[2] << 16 | (uint64_t)data[3] << 24 |
+                          (uint64_t)data[4] << 32 | (uint64_t)data[5] << 40 | (uint64_t)data[6] << 48 |
+                          (uint64_t)data[7] << 56,
+                      bytes.shadow[0]};
     Word word = {0, bytes.shadow[0]};
     bool is_whole = word.origin != SHADOW_UNSET;
     for (uint64_t i = 0; i < size; i++) {
