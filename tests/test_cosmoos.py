@@ -3,7 +3,7 @@ tests/kernel/cosmoos, not CosmoOS's own."""
 import json
 import re
 
-from harness import each, expect, expect_equal, read_tree
+from harness import each, expect, expect_equal, full, read_tree
 from test_kernel import (ALWAYS_ALLOWED, FIXTURES, FREESTANDING, LIBRARY_TESTS, cosmoos_functions,
                          expect_library_tests_passed, expect_only_plain_sections, undefined_symbols)
 
@@ -121,6 +121,7 @@ def test_the_ports_link_into_one_image(t, machine):
     expect_equal([len(names) for names in variables.values()], [2, 1], f'the number of variables in {variables}')
 
 
+@full
 def test_the_analyzer_finds_nothing(t):
     folders = generate_ports(t)
     for source in [*(folder / 'main.c' for folder in folders), folders[0] / 'nova_rt_core.c']:

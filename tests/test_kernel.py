@@ -47,6 +47,13 @@ def test_the_library_on_the_host(t, sanitizer):
     expect_library_tests_passed(outcome.stdout + outcome.stderr)
 
 
+@each({'native': [], 'interpreted': ['--interp']})
+def test_a_log_line_is_cut_between_characters(t, flags):
+    t.write('a.nova', 'fn main() { Log.warn($"{42:x} lost"); Log.error($"{1:255}é and more"); }')
+    expect_equal(t.novac('run', '--kernel', 'host', *flags, 'a.nova').expect_status(0).stderr,
+                 f'warning: 2a lost\nerror: {1:255}\n')
+
+
 @each(TARGETS)
 def test_an_object_needs_no_other_symbol(t, target):
     core = t.build(*FREESTANDING, '--target', target, '--emit', 'obj', FIXTURES / 'core_api.nova', output='core.o')

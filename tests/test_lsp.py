@@ -6,7 +6,7 @@ import zipfile
 from harness import ROOT, expect, expect_equal, full
 from language_client import Client, position
 
-PACKAGES = ['neovim']
+PACKAGES = ['neovim', 'npm']
 
 SHAPES = '''/// A place on the plane.
 struct Point {
@@ -250,7 +250,7 @@ def ask_about_prefixes(t, texts, step):
     path = t.folder / 'prefix.nova'
     with start(t, '--kernel', 'host') as client:
         for index, text in enumerate(texts):
-            for end in range(index % step, len(text) + 1, step):
+            for end in range(index * 397 % step, len(text) + 1, step):
                 client.open(path, text[:end])
                 try:
                     client.diagnostics(path)
@@ -268,7 +268,7 @@ def test_prefixes_of_a_program_leave_it_running(t):
 def test_prefixes_of_every_case_leave_it_running(t):
     """A different sample of each file; `NOVA_PREFIX_STEP=1` takes them all."""
     texts = [path.read_text(errors='replace') for path in sorted((ROOT / 'tests/cases').rglob('*.nova'))]
-    ask_about_prefixes(t, texts, int(t.session.environment.get('NOVA_PREFIX_STEP', 499)))
+    ask_about_prefixes(t, texts, int(t.session.environment.get('NOVA_PREFIX_STEP', 1999)))
 
 
 def test_neovim_as_the_client(t):

@@ -62,9 +62,7 @@ static void irq_nesting(Host *host, const Call *call) {
 
 static void log_line(Host *host, const Call *call) {
     static const char *const levels[] = {"debug", "info", "warning", "error"};
-    uint64_t length = arg_integer(host, call, 2);
-    fprintf(stderr, "%s: %.*s\n", levels[arg_integer(host, call, 0) % COUNT_OF(levels)], (int)length,
-            (const char *)arg_input(host, call, 1, length));
+    fprintf(stderr, "%s: %s\n", levels[arg_integer(host, call, 0) % COUNT_OF(levels)], arg_c_text(host, call, 1));
 }
 
 static bool is_spin_lock(const Call *call) { return strstr(called_name(call), "spinlock") != NULL; }
