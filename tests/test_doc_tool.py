@@ -5,7 +5,8 @@ from harness import expect, expect_equal
 
 PACKAGES = ['chromium']
 
-SOURCE = '''/// A place on the `Grid`. <script>document.title = "taken"</script> <img src=x onerror="document.title = 1"> &amp;
+SOURCE = '''/// A place on the `Grid`. <script>document.title = "taken"</script>
+/// <img src=x onerror="document.title = 1"> &amp;
 ///
 /// ```
 /// let p = Point { x: 1 }; // </pre><h1>

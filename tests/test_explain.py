@@ -50,3 +50,9 @@ def test_example(t, example):
     outcome = t.run('sh', '-ec', text, env={'PATH': path}) if language == 'sh' else check_packages(t, text)
     outcome.expect_status(int(verdict == 'Wrong'))
     expect_equal(re.findall(r'error\[(\w+)\]: ', outcome.stderr), [code] if verdict == 'Wrong' else [])
+
+
+def test_only_what_no_source_file_can_show_is_a_command(_):
+    """Those are too large to print, or are not Nova text."""
+    commands = {code for code, _, language, _ in EXAMPLES.values() if language == 'sh'}
+    expect_equal(commands, {'N0110', 'N0320', 'N0370', 'N0371', 'N0373'})
