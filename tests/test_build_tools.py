@@ -61,6 +61,18 @@ def test_output_may_not_replace_a_source(t):
     expect_equal(source.read_text(), HELLO)
 
 
+@each({'exe': ['--debug', '-o', 'pipe'], 'obj': ['--emit', 'obj', '-o', 'pipe'], 'depfile': ['--depfile', 'pipe'],
+       'C file': ['--emit', 'c', '-o', '.']})
+def test_output_goes_through_a_pipe(t, flags):
+    """A rename onto a pipe or a device would replace it with a plain file."""
+    pipe = t.folder / ('main.c' if 'c' in flags else 'pipe')
+    os.mkfifo(pipe)
+    with running(t, 'wc', '-c', pipe, stdout=subprocess.PIPE) as reader:
+        t.novac('build', t.write('a.nova', HELLO), *flags).expect_status(0)
+        expect(pipe.is_fifo(), 'the pipe was replaced')
+        expect(int(reader.communicate(timeout=30)[0].split()[0]) > 0, 'nothing came through')
+
+
 def test_ccache(t):
     env = {'CCACHE_DIR': str(t.folder / 'ccache')}
     t.write('a.nova', HELLO)

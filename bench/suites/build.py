@@ -4,7 +4,6 @@ import os
 import re
 import statistics
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from generator import generate
@@ -12,7 +11,8 @@ from measure import Bench, Word, count_lines, print_table, verdict
 
 PACKAGES = ['gcc', 'tcc', 'make']
 SCALE = 4
-EDITED = 'm100'
+EDITED = 'm20'
+EDIT_NUMBERS = itertools.count(1)
 TWIN_MAKEFILE = '''program: $(patsubst %.c,%.o,$(wildcard *.c))
 \t$(CC) -o $@ $^
 CFLAGS = -O2
@@ -62,22 +62,19 @@ def with_empty_cache(bench: Bench, *arguments: Word, runs: int = 5) -> float:
     return statistics.median(once() for _ in range(runs))
 
 
-def editor(path: Path) -> Callable[[], None]:
-    """Each call gives the last function a body that it has not had, and that computes the same."""
-    head, tail = re.sub(r'    // Edit.*\n.*\n', '', path.read_text()).rsplit('    return acc;', 1)
-    numbers = itertools.count(1)
-
-    def edit() -> None:
-        path.write_text(f'{head}    // Edit\n    if (a == -{next(numbers)}) {{ return 0; }}\n    return acc;{tail}')
-    return edit
+def edit_a_body(bench: Bench) -> None:
+    """Gives a function a body that it has not had, and that computes the same."""
+    path = bench.folder / f'nova/{EDITED}.nova'
+    head, tail = re.sub(r'    // Edit\n.*\n', '', path.read_text()).rsplit('    return acc;', 1)
+    path.write_text(f'{head}    // Edit\n    if (a == -{next(EDIT_NUMBERS)}) {{ return 0; }}\n    return acc;{tail}')
 
 
 def after_edits(bench: Bench, *arguments: Word) -> float:
-    edit, times = editor(bench.folder / f'nova/{EDITED}.nova'), []
+    times = []
     for _ in range(7):
-        edit()
+        edit_a_body(bench)
         times.append(bench.seconds(bench.novac, *arguments))
-    edit()
+    edit_a_body(bench)
     compiled = re.findall(r' -c .*/(.*\.c) ', bench.run(bench.novac, *arguments, '--verbose').stderr)
     if arguments[0] == 'build' and compiled != [f'{EDITED}.c']:
         sys.exit(f'An edit to one body compiled {compiled}')

@@ -77,10 +77,13 @@ static bool store_number(const Option *option, const char *value, uint32_t *fiel
 
 static bool store(Arena *arena, const Option *option, const char *value, Arguments *arguments, Text *log) {
     void *field = (char *)arguments + option->field;
-    if (option->value && (!value || !*value))
-        return log_error(log, "`%s` needs a value: %s", option->name, option->value);
+    if (!option->value) {
+        *(bool *)field = true;
+        return !value || log_error(log, "`%s` takes no value", option->name);
+    }
+    if (!value || !*value) return log_error(log, "`%s` needs a value: %s", option->name, option->value);
     switch (option->kind) {
-    case OPTION_FLAG: *(bool *)field = true; return !value || log_error(log, "`%s` takes no value", option->name);
+    case OPTION_FLAG: break;
     case OPTION_STRING: *(const char **)field = value; return true;
     case OPTION_LIST: VEC_PUSH(arena, (StringVec *)field, value); return true;
     case OPTION_NUMBER: return store_number(option, value, field, log);

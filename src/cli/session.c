@@ -77,7 +77,8 @@ static bool choose_options(Session *session, Options *options) {
     session->emit = arguments->emit ? arguments->emit : has_main || options->testing ? EMIT_EXE : EMIT_OBJ;
     bool has_c = session->project.workspace.c.files.len > 0; // which may hold `main`
     options->needs_main =
-        !options->freestanding && !has_c && session->emit == EMIT_EXE && (builds || session->goal == GOAL_RUN);
+        !options->freestanding && !has_c && session->emit == EMIT_EXE &&
+        (builds || session->goal == GOAL_RUN || (session->goal == GOAL_CHECK && root->kind == PACKAGE_EXECUTABLE));
     return choose_target(session, options);
 }
 
