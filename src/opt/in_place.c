@@ -1,16 +1,22 @@
 // Builds huge values where they will stay, so that they neither cross the stack nor are copied.
 //
-// The initialiser of an `@inPlace` argument sinks to where the inlined callee stores it. Any other huge temporary
+// The initialiser of an `@inPlace` argument sinks to where the inlined callee stores it, and a huge literal to
+// where it is assigned. Any other huge temporary
 // is renamed to the part that it becomes, and a local that is always the result, to the result.
 #include "instance/targets.h"
 #include "opt/state.h"
+#include "types/layout.h"
+
+// From this size a hosted program's stack matters more than the order of an initialiser and its allocation.
+enum { UNSTACKABLE_SIZE = 256 << 10 };
 
 typedef struct {
     Optimiser *o;
     InstList old;
-    uint32_t *stores; // by local: how often it is stored whole through a pointer
-    uint32_t *drops;  // by local: how often it is borrowed to be destroyed
-    bool *sinks;      // by local: its writer runs at its stores, or as part of a writer that does
+    uint32_t *stores;     // by local: how often it is stored whole, other than into a local that is written once
+    uint32_t *last_store; // by local
+    uint32_t *drops;      // by local: how often it is borrowed to be destroyed
+    bool *sinks;          // by local: its writer runs at its stores, or as part of a writer that does
 } Sinker;
 
 static LocalId local_of(const Optimiser *o, Operand operand) {
@@ -18,9 +24,7 @@ static LocalId local_of(const Optimiser *o, Operand operand) {
 }
 
 static LocalId stored_local(const Optimiser *o, const Inst *inst) {
-    if (inst->op != OP_USE || place_of(o, inst->dest)->kind != PLACE_DEREF) return 0;
-    if (place_of(o, place_of(o, inst->dest)->parent)->type->kind != TYPE_POINTER) return 0;
-    return local_of(o, operand_of(o, inst, 0));
+    return inst->op == OP_USE && !is_constant_local(o, inst->dest) ? local_of(o, operand_of(o, inst, 0)) : 0;
 }
 
 // The local that the instruction at `at` borrows for the next one to destroy.
@@ -43,16 +47,33 @@ static bool is_private_copy(const Optimiser *o, const Inst *inst) {
     return usage_of(o, inst->dest) && o->body->locals.at[place_of(o, inst->dest)->index].kind == LOCAL_TEMPORARY;
 }
 
-// A call may be put off past instructions that it cannot tell from its own, to the start of the inlined callee. What
-// it borrows must then be out of that callee's reach, which only the library's allocating functions promise.
-static bool call_can_wait(const Sinker *s, uint32_t at) {
+static bool encloses(InstList insts, uint32_t block, uint32_t at) {
+    uint32_t depth = 1;
+    for (uint32_t i = block + 1; i < at && depth; i++) {
+        Op op = insts.at[i].op;
+        depth += (uint32_t)((op == OP_BLOCK || op == OP_IF || op == OP_LOOP) - (op == OP_END));
+    }
+    return at > block && depth;
+}
+
+// Whether a program could tell that the instruction ran late, or not at all.
+static bool is_observable(const Optimiser *o, const Inst *writer) {
+    const Type *type = place_of(o, writer->dest)->type;
+    return writer->op == OP_CALL || (writer->op == OP_AGGREGATE && type->kind == TYPE_ADT && type->decl->adt.drop);
+}
+
+// A call or a copy may be put off past instructions that it cannot tell from its own, to the start of the inlined
+// callee. What it borrows must then be out of that callee's reach, which only the library's allocating functions
+// promise.
+static bool can_wait(const Sinker *s, uint32_t at, uint32_t store) {
     const Optimiser *o = s->o;
-    bool borrows = false;
+    bool borrows = s->old.at[at].op == OP_USE;
     for (uint32_t k = 0; k < s->old.at[at].operand_count; k++)
         borrows |= operand_type(o->body, operand_of(o, &s->old.at[at], k))->region_count != 0;
     for (uint32_t i = at + 1; i < s->old.len; i++) {
         const Inst *inst = &s->old.at[i];
-        if (inst->op == OP_BLOCK && inst->flags & INST_IN_PLACE) return !borrows || inst->flags & INST_LIBRARY;
+        if (inst->op == OP_BLOCK && inst->flags & INST_IN_PLACE)
+            return (!borrows || inst->flags & INST_LIBRARY) && encloses(s->old, i, store);
         bool is_idle = inst->op == OP_NOP || (inst->op == OP_BORROW && !type_is_mut(place_of(o, inst->dest)->type));
         bool only_builds = inst->op == OP_USE || inst->op == OP_AGGREGATE || inst->op == OP_REPEAT;
         if (!is_idle && !(only_builds && is_private_copy(o, inst))) return false;
@@ -61,29 +82,35 @@ static bool call_can_wait(const Sinker *s, uint32_t at) {
 }
 
 // `uses` is how many of its reads are accounted for.
-static void mark_sinking(Sinker *s, LocalId local, uint32_t uses) {
+static void mark_sinking(Sinker *s, LocalId local, uint32_t uses, uint32_t store) {
     Optimiser *o = s->o;
     const Usage *usage = &o->usage[local];
     if (o->body->locals.at[local].kind != LOCAL_TEMPORARY || usage->writes != 1 || usage->reads != uses) return;
     if (!is_huge(o, local_type(o->body, local))) return;
     const Inst *writer = &s->old.at[usage->writer];
-    bool is_call = writer->op == OP_CALL && callee_of(o->body, writer)->kind == INSTANCE_FUNCTION;
-    if (is_call ? !call_can_wait(s, usage->writer) : writer->op != OP_AGGREGATE && writer->op != OP_REPEAT) return;
+    bool only_builds = writer->op == OP_AGGREGATE || writer->op == OP_REPEAT;
+    bool reads =
+        writer->op == OP_USE || (writer->op == OP_CALL && callee_of(o->body, writer)->kind == INSTANCE_FUNCTION);
+    if (!only_builds && !(reads && can_wait(s, usage->writer, store))) return;
+    bool fits_stack =
+        !o->options->freestanding && layout_of(o->worker, local_type(o->body, local))->size < UNSTACKABLE_SIZE;
+    if (fits_stack && is_observable(o, writer)) return;
     s->sinks[local] = true;
-    for (uint32_t k = 0; writer->op == OP_AGGREGATE && k < writer->operand_count; k++) {
+    for (uint32_t k = 0; only_builds && k < writer->operand_count; k++) {
         LocalId part = local_of(o, operand_of(o, writer, k));
-        if (part) mark_sinking(s, part, 1);
+        if (part) mark_sinking(s, part, 1, store);
     }
 }
 
 // What stays where the writer was: the reading of its operands.
 static void read_operands(Sinker *s, const Inst *writer) {
     Optimiser *o = s->o;
-    for (uint32_t k = 0; k < writer->operand_count; k++) {
+    for (uint32_t k = 0; writer->op != OP_USE && k < writer->operand_count; k++) {
         Operand operand = operand_of(o, writer, k);
         LocalId local = local_of(o, operand);
         if (operand.kind == OPERAND_LITERAL || (local && s->sinks[local])) continue;
         if (place_of(o, operand.index)->kind == PLACE_CONST) continue;
+        if (is_constant_local(o, operand.index) && o->body->locals.at[local].kind == LOCAL_TEMPORARY) continue;
         PlaceId copy = nir_temporary(&o->b, operand_type(o->body, operand));
         nir_emit1(&o->b, OP_USE, copy, operand);
         o->body->operands.at[writer->first_operand + k].index = copy;
@@ -134,13 +161,16 @@ static void abandon(Sinker *s, LocalId local) {
 static void sink_initialisers(Optimiser *o) {
     Sinker s = {.o = o, .old = nir_restart(&o->b), .sinks = ARENA_ARRAY(o->arena, bool, o->usage_len)};
     s.stores = ARENA_ARRAY(o->arena, uint32_t, o->usage_len);
+    s.last_store = ARENA_ARRAY(o->arena, uint32_t, o->usage_len);
     s.drops = ARENA_ARRAY(o->arena, uint32_t, o->usage_len);
     for (uint32_t i = 0; i < s.old.len; i++) {
-        s.stores[stored_local(o, &s.old.at[i])]++;
+        LocalId stored = stored_local(o, &s.old.at[i]);
+        s.stores[stored]++;
+        s.last_store[stored] = i;
         s.drops[dropped_local(o, s.old, i)]++;
     }
     for (LocalId local = 1; local < o->usage_len; local++)
-        if (s.stores[local]) mark_sinking(&s, local, s.stores[local] + s.drops[local]);
+        if (s.stores[local]) mark_sinking(&s, local, s.stores[local] + s.drops[local], s.last_store[local]);
     for (uint32_t i = 0; i < s.old.len; i++) {
         const Inst *inst = &s.old.at[i];
         LocalId stored = stored_local(o, inst), dropped = dropped_local(o, s.old, i);
@@ -209,9 +239,9 @@ static void rename_temporaries(Optimiser *o) {
 }
 
 void build_in_place(Optimiser *o) {
-    if (o->has_huge_argument) sink_initialisers(o);
     for (LocalId local = 0; local < o->usage_len; local++) {
         if (!is_huge(o, local_type(o->body, local))) continue;
+        sink_initialisers(o);
         rename_temporaries(o);
         return;
     }

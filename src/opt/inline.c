@@ -122,7 +122,6 @@ static const Callee *choose(Inliner *inliner, const Inst *call) {
     const Decl *decl = instance->item.decl;
     if (takes_huge_in_place(o, instance)) {
         if (inliner->is_shared || inliner->depth >= IN_PLACE_DEPTH_LIMIT) return NULL;
-        o->has_huge_argument = true;
         const Callee *callee = callee_prepare(inliner, instance, false);
         return callee->body ? callee : NULL;
     }

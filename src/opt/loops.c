@@ -8,7 +8,7 @@
 enum { LOOP_SIZE_LIMIT = 600 };
 
 static bool reads_memory(const Loop *loop, const Inst *inst) {
-    for (uint32_t k = 0; k < inst->operand_count; k++) {
+    for (uint32_t k = 0; inst->op != OP_BORROW && k < inst->operand_count; k++) {
         Operand operand = operand_of(loop->o, inst, k);
         if (operand.kind == OPERAND_LITERAL) continue;
         const Place *place = place_of(loop->o, operand.index);

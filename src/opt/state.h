@@ -11,7 +11,7 @@ enum { HUGE_SIZE = 2048 };
 
 // How a body mentions one of its locals.
 typedef struct {
-    uint32_t writes;   // a parameter starts with one; a write to a part counts twice
+    uint32_t writes;   // being a parameter counts, as does a DECLARE; a write to a part counts twice
     uint32_t reads;    // anything else but DECLARE and RETIRE
     uint32_t writer;   // the last instruction that writes it, or FLOW_NONE
     uint32_t borrowed; // how often
@@ -27,7 +27,6 @@ typedef struct {
     Usage *usage; // by local, as of the last `usage_count`
     uint32_t usage_len;
     bool makes_raw_pointers; // from references, as of then too
-    bool has_huge_argument;  // an `@inPlace` call with one has been inlined
     bool changed;
 } Optimiser;
 

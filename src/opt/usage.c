@@ -51,6 +51,7 @@ void usage_count(Optimiser *o) {
     for (uint32_t i = 0; i < body->insts.len; i++) {
         const Inst *inst = inst_at(o, i);
         if (inst->dest && inst->op != OP_NOP) count_write(o, inst->dest, i);
+        if (inst->op == OP_DECLARE) o->usage[place_of(o, operand_of(o, inst, 0).index)->index].writes++;
         usage_adjust(o, inst, 1);
         if (inst->op == OP_CAST && inst->kind == CAST_POINTER)
             o->makes_raw_pointers |= operand_type(body, operand_of(o, inst, 0))->kind == TYPE_REF;
