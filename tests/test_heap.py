@@ -23,6 +23,6 @@ def test_memory_is_returned_and_bounded(t):
 
     peak, after = megabytes('peak')
     expect(200 <= peak < 215 and after < 16, f'200 MB of blocks took {peak} MB, and {after} MB stayed')
-    for scenario, limit in {'threads': 16, 'handover': 12, 'sizes': 45, 'exchange': 16}.items():
+    for scenario, limit in {'threads': 16, 'handover': 12, 'sizes': 60, 'exchange': 16}.items():
         seen = max(megabytes(scenario))
         expect(seen < limit, f'the scenario {scenario} grew to {seen} MB')

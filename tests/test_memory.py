@@ -3,7 +3,7 @@ import platform
 import random
 import re
 
-from harness import ROOT, expect, expect_equal
+from harness import ROOT, expect, expect_equal, full
 
 PACKAGES = ['clang', 'libclang-rt-dev', 'binutils', 'libc6-dev-arm64-cross', 'time', 'valgrind']
 PROGRAMS = ROOT / 'tests/programs'
@@ -39,6 +39,22 @@ def test_the_collector_scales(t):
 
     growth = instructions(200_000) / instructions(20_000)
     expect(growth < 14, f'ten times the live graph and the garbage took {growth:.1f} times the work')
+
+
+@full
+def test_a_slot_is_retired_when_its_generations_are_used_up(t):
+    t.write('slots.nova', '''fn main() {
+        var slots = SlotMap<u8>.create();
+        let first = slots.insert(0)!;
+        let _ = slots.remove(first);
+        var uses: u64 = 1;
+        while (slots.insert(0) is Ok(handle) && handle.index == 0) {
+            let _ = slots.remove(handle);
+            uses += 1;
+        }
+        Console.writeLine($"{uses} {slots.contains(first)}");
+    }''')
+    expect_equal(t.output_of(t.build('slots.nova')), f'{2 ** 31} false\n')
 
 
 def test_a_program_without_gc_links_no_collector(t):

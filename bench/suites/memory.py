@@ -4,7 +4,7 @@ from twins import COMPILERS, PROGRAMS, build_c, build_nova, race
 
 PACKAGES = [*COMPILERS, 'libgc-dev']
 FOLDER = PROGRAMS / 'modes'
-TIME_LIMITS = {'arena': 1.1, 'pool': 1.2, 'handles': 1.2, 'gc_trees': 1, 'gc_cycles': 1}
+TIME_LIMITS = {'arena': 1.1, 'pool_lists': 1.2, 'pool_swap': 1.2, 'handles': 1.2, 'gc_trees': 1, 'gc_cycles': 1}
 GC_MEMORY_LIMIT = 0.5
 
 

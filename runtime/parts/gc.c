@@ -41,7 +41,7 @@ static bool list_grow(nv_gc_list *list) {
     return true;
 }
 
-static bool list_push(nv_gc_list *list, nv_gc_entry entry) {
+static inline bool list_push(nv_gc_list *list, nv_gc_entry entry) {
     if (list->length == list->capacity && !list_grow(list)) return false;
     list->at[list->length++] = entry;
     return true;
@@ -108,14 +108,14 @@ static void trial_place(Trial *trial, size_t index, nv_gc_entry entry) {
     entry.object->flags = NV_GC_ON_TRIAL | (uint32_t)index * NV_GC_READER;
 }
 
-static void trial_rescue(Trial *trial, size_t index) {
+static inline void trial_rescue(Trial *trial, size_t index) {
     nv_gc_entry entry = trial->tried.at[index];
     trial_place(trial, index, trial->tried.at[trial->rescued]);
     trial_place(trial, trial->rescued++, entry);
 }
 
 // Once one object is refused all are, so that no object on trial has a reference that was not subtracted.
-static bool trial_admit(Trial *trial, nv_gc_entry entry) {
+static inline bool trial_admit(Trial *trial, nv_gc_entry entry) {
     if (entry.object->flags >= NV_GC_WRITER || trial->is_full) return false;
     trial->is_full = !list_push(&trial->tried, entry);
     if (!trial->is_full) trial_place(trial, trial->tried.length - 1, entry);
