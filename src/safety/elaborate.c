@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     Moves *moves;
     Builder builder;
-    PlaceId *flags; // by part; a flag is true exactly while its part is initialised
+    PlaceId *flags;   // by part; a flag is true exactly while its part is initialised
+    Point *last_test; // by part: of its flag
     VEC(Step) steps;
     uint32_t next_held;
 } Elaborator;
@@ -53,6 +54,7 @@ static bool prepare_drop(Elaborator *e, uint32_t index) {
     }
     for (uint32_t i = 0; i < e->steps.len; i++) {
         Step step = e->steps.at[i];
+        if (step.is_conditional) e->last_test[step.part] = use->point;
         if (!step.is_conditional || e->flags[step.part]) continue;
         const Type *type = type_primitive(e->builder.worker->program, TYPE_BOOL);
         e->flags[step.part] = nir_local(&e->builder, LOCAL_DROP_FLAG, type, NULL, use->span);
@@ -61,9 +63,13 @@ static bool prepare_drop(Elaborator *e, uint32_t index) {
     return e->steps.len > 1 || only.is_conditional || only.op != OP_DROP || m->parts.at[only.part].place != use->place;
 }
 
-static void set_flags(Elaborator *e, PartRange range, bool value) {
-    for (uint32_t part = range.first; part < range.end; part++)
-        if (e->flags[part]) nir_emit1(&e->builder, OP_USE, e->flags[part], nir_bool(&e->builder, value));
+// Leaves alone the flags that nothing tests after `point`.
+static void set_flags(Elaborator *e, PartRange range, Point point, bool value) {
+    const Timeline *line = e->moves->line;
+    for (uint32_t part = range.first; part < range.end; part++) {
+        if (!e->flags[part] || timeline_horizon(line, (PointRange){0, e->last_test[part]}) <= point) continue;
+        nir_emit1(&e->builder, OP_USE, e->flags[part], nir_bool(&e->builder, value));
+    }
 }
 
 static void hold(Elaborator *e, PlaceId place) {
@@ -111,7 +117,7 @@ static void rewrite_point(Elaborator *e, const Inst *inst, Point point) {
     for (uint32_t i = first; i < end && inst->op != OP_RETURN; i++) {
         UseKind kind = line->uses.at[i].kind;
         bool is_refilled = kind == USE_DROP && inst->flags & INST_OVERWRITE;
-        if (kind != USE_RETIRE && !is_refilled) set_flags(e, m->effects[i].changes, kind == USE_WRITE);
+        if (kind != USE_RETIRE && !is_refilled) set_flags(e, m->effects[i].changes, point, kind == USE_WRITE);
     }
 }
 
@@ -120,7 +126,7 @@ static void rewrite(Elaborator *e) {
     InstList old = nir_restart(&e->builder);
     Point *point_of = ARENA_ARRAY(e->moves->arena, Point, old.len);
     for (Point point = 1; point < line->point_count; point++) point_of[line->inst_of[point]] = point;
-    set_flags(e, (PartRange){1, e->moves->parts.len}, false);
+    set_flags(e, (PartRange){1, e->moves->parts.len}, 0, false);
     rewrite_point(e, timeline_inst(line, 0), 0);
     for (uint32_t i = 0; i < old.len; i++) {
         if (point_of[i])
@@ -140,6 +146,7 @@ bool moves_elaborate(Moves *m) {
     Body *body = m->line->body;
     Elaborator e = {
         m, {.worker = m->line->worker, .body = body}, .flags = ARENA_ARRAY(m->arena, PlaceId, m->parts.len)};
+    e.last_test = ARENA_ARRAY(m->arena, Point, m->parts.len);
     bool grows = false;
     for (uint32_t i = 0; i < m->line->uses.len; i++)
         if (m->dropped[i]) grows |= prepare_drop(&e, i);

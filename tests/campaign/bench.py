@@ -136,8 +136,8 @@ class Bench:
         if outcome.status == ABORTED and outcome.stderr.startswith('nova panic: ') and printed:
             self.counts['runs that panic'] += 1
             return [*printed[:-1], None, *self.run_clean(batch.only(batch.samples[len(printed):]))]
-        if len(batch.samples) == 1:
+        if len(batch.samples) == 1 or outcome.status == TIMED_OUT:
             self.fault(f'accepted, but ran with status {outcome.status}: {outcome.stderr[:300]}', batch.program())
-            return [None]
+            return [None] * len(batch.samples)
         middle = len(batch.samples) // 2
         return self.run_clean(batch.only(batch.samples[:middle])) + self.run_clean(batch.only(batch.samples[middle:]))

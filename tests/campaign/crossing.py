@@ -221,7 +221,8 @@ def guards():
     holders = ('LOCK', 'Wrap { item: LOCK }', '(1, LOCK)', '[LOCK]', 'Some(LOCK)', 'Box.create(LOCK)!', 'same(LOCK)',
                'Either<Lock>.Left(LOCK)', '[LOCK]; let first = (held, 2); let closure = move () => first.1')
     sleeps = ('Console.flush();', 'deep(2);', 'napOf(make());', 'let _ = Sleeper {};', 'call(() => { deep(0); });',
-              'let _ = Some([(1, Sleeper {})]);', 'let o = make(); let erased: borrow dyn Nap = borrow o; erased.nap();')
+              'let _ = Some([(1, Sleeper {})]);',
+              'let o = make(); let erased: borrow dyn Nap = borrow o; erased.nap();')
     for holder, sleep, setting in itertools.product(holders, sleeps, SETTINGS):
         hold = f'let held = {holder.replace("LOCK", "Lock { n: 1 }")};'
         action = SETTINGS[setting][0].replace('ACTION', sleep)

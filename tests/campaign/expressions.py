@@ -316,7 +316,7 @@ class Expressions:
         return f'truncate<{kind.name}>({self.typed(source, depth)})'
 
     def integer_dyn_call(self, kind, _):
-        place = self.place(lambda place: place.type in (RES, U32) or place.type.name.startswith('Pair<Res,'))
+        place = self.place(lambda place: RES in (place.type, dict(place.type.parts).get('first')))
         return place and f'truncate<{kind.name}>(measure(borrow {self.lend(place)}))'
 
     def integer_index(self, kind, depth):

@@ -39,6 +39,7 @@ def try_mutants(bench, batch):
 def campaign(bench, random, count):
     large = count // LARGE_SHARE
     valid = opinion.grow(bench, random, max(count // 25, 1), 20)
-    try_mutants(bench, opinion.batch_of(twins.mutate(random, random.choice(valid)) for _ in range(count - large)))
+    mutants = (twins.mutate(random, twins.mutate(random, random.choice(valid))) for _ in range(count - large))
+    try_mutants(bench, opinion.batch_of(mutants))
     sample = programs.generate(random, Counter())
     try_mutants(bench, Batch(PRELUDE, [mutate_text(random, sample) for _ in range(large)]))

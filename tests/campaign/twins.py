@@ -1,17 +1,18 @@
 """Random borrow-heavy functions, written line by line in Nova and in Rust. They are well typed, and pay no heed to
-ownership.
+ownership. What they read and destroy goes into a checksum, which is all that they print.
 
 In a template, `«T»` is a value of type T, `«T.»` a place, `«T!»` a place that can be changed, and `«+T»` declares a
 variable.
 """
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 NOVA_PRELUDE = '''\
 static STATE: AtomicU32 = AtomicU32.constant(0);
+static TRACE: AtomicU32 = AtomicU32.constant(0);
 fn next() -> u32 => STATE.fetchAdd(1) + 1;
-fn flip() -> bool => next().wrappingMul(2654435761) >> 13 & 3 != 0;
-struct Leaf { id: Box<u32>; drop { Console.writeLine($"drop {*this.id}"); } }
+fn flip() -> bool => next().wrappingMul(2654435761).countOnes() % 5 > 1;
+struct Leaf { id: Box<u32>; drop { show(~*this.id); } }
 struct Obj { n: u32; a: Leaf; b: Leaf; }
 struct Node { obj: Obj; next: Box<Node>?; }
 struct Two<region a, region b> { x: borrow(a) Obj; y: borrow(b) Obj; }
@@ -25,8 +26,8 @@ fn objs() -> Vector<Obj> { var all = Vector<Obj>.create(); all.push(make())!; re
 fn refs<region r>(o: borrow(r) Obj) -> Vector<borrow(r) Obj> {
     var all = Vector<borrow Obj>.create(); all.push(o)!; return all;
 }
-fn show(n: u32) { Console.writeLine(n); }
-fn see(o: borrow Obj) { show(o.n); show(*o.a.id); show(*o.b.id); }
+fn show(n: u32) { TRACE.store(TRACE.load().wrappingMul(16777619) ^ n); }
+fn see(o: borrow Obj) { show(o.n ^ *o.a.id << 8 ^ *o.b.id << 16); }
 fn poke(o: borrow mut Obj) { o.a = leaf(); }
 fn eat<T>(value: T) { }
 fn same<T>(value: T) -> T => value;
@@ -43,10 +44,11 @@ RUST_PRELUDE = '''\
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering};
 static STATE: AtomicU32 = AtomicU32::new(0);
+static TRACE: AtomicU32 = AtomicU32::new(0);
 fn next() -> u32 { STATE.fetch_add(1, Ordering::SeqCst) + 1 }
-fn flip() -> bool { next().wrapping_mul(2654435761) >> 13 & 3 != 0 }
+fn flip() -> bool { next().wrapping_mul(2654435761).count_ones() % 5 > 1 }
 struct Leaf { id: Box<u32> }
-impl Drop for Leaf { fn drop(&mut self) { println!("drop {}", self.id); } }
+impl Drop for Leaf { fn drop(&mut self) { show(!*self.id); } }
 struct Obj { n: u32, a: Leaf, b: Leaf }
 struct Node { obj: Obj, next: Option<Box<Node>> }
 #[derive(Clone, Copy)] struct Two<'a, 'b> { x: &'a Obj, y: &'b Obj }
@@ -60,8 +62,8 @@ fn make() -> Obj { Obj { n: next(), a: leaf(), b: leaf() } }
 fn list() -> Node { Node { obj: make(), next: Some(Box::new(Node { obj: make(), next: None })) } }
 fn objs() -> Vec<Obj> { vec![make()] }
 fn refs<'r>(o: &'r Obj) -> Vec<&'r Obj> { vec![o] }
-fn show(n: u32) { println!("{}", n); }
-fn see(o: &Obj) { show(o.n); show(*o.a.id); show(*o.b.id); }
+fn show(n: u32) { TRACE.store(TRACE.load(Ordering::SeqCst).wrapping_mul(16777619) ^ n, Ordering::SeqCst); }
+fn see(o: &Obj) { show(o.n ^ *o.a.id << 8 ^ *o.b.id << 16); }
 fn poke(o: &mut Obj) { o.a = leaf(); }
 fn eat<T>(value: T) { }
 fn same<T>(value: T) -> T { value }
@@ -148,14 +150,18 @@ BLOCKS = [('{', False)] * 3 + [('if (flip()) { ¦ if flip() {', False)] * 3 + [
 ]
 STEPS.append(('Node', '(**_)', 'BoxMut', False))
 
+# Each region's owners die while the other's loans are in use, so a loan in the wrong region dangles.
 NOVA_HEAD = '''\
 fn case@@() {
     STATE.store(0);
-    for (round in 0..3) {
-        var x = make(); let y = make(); let z = make(); var all = refs(y); var head = list();
-        see(body@@(mut x, y, z, mut all, mut head));
-        for (each in all) { see(each); }
-    }
+    var x = make(); let z = make(); var head = list();
+    var result: borrow Obj;
+    { let y = make(); var all = refs(y); result = body@@(mut x, y, z, mut all, mut head); }
+    see(result);
+    let y = make(); var all = refs(y);
+    { var p = make(); let q = make(); var other = list(); see(body@@(mut p, y, q, mut all, mut other)); }
+    for (each in all) { see(each); }
+    Console.writeLine(TRACE.swap(0));
 }
 fn body@@<region a, region b>(var v0: borrow mut(a) Obj, var v1: borrow(b) Obj, var v2: borrow(a) Obj,
         var v3: borrow mut Vector<borrow(b) Obj>, var v4: borrow mut(a) Node) -> borrow(a) Obj {
@@ -163,11 +169,14 @@ fn body@@<region a, region b>(var v0: borrow mut(a) Obj, var v1: borrow(b) Obj, 
 RUST_HEAD = '''\
 fn case@@() {
     STATE.store(0, Ordering::SeqCst);
-    for round in 0..3 {
-        let mut x = make(); let y = make(); let z = make(); let mut all = refs(&y); let mut head = list();
-        see(body@@(&mut x, &y, &z, &mut all, &mut head));
-        for each in all.iter() { see(each); }
-    }
+    let mut x = make(); let z = make(); let mut head = list();
+    let result: &Obj;
+    { let y = make(); let mut all = refs(&y); result = body@@(&mut x, &y, &z, &mut all, &mut head); }
+    see(result);
+    let y = make(); let mut all = refs(&y);
+    { let mut p = make(); let q = make(); let mut other = list(); see(body@@(&mut p, &y, &q, &mut all, &mut other)); }
+    for each in all.iter() { see(each); }
+    println!("{}", TRACE.swap(0, Ordering::SeqCst));
 }
 fn body@@<'a, 'b>(v0: &'a mut Obj, v1: &'b Obj, v2: &'a Obj, v3: &mut Vec<&'b Obj>, v4: &'a mut Node) -> &'a Obj {
     // Nova infers the regions of a parameter as it does those of a local.
@@ -197,8 +206,9 @@ class Writer:
 
     def place(self, kind, mutable, depth=0):
         options = [name for name, each in self.scope if each == kind]
-        options += options[-2:]
+        options += [name for name in options[-2:] if (name, kind) not in PARAMETERS] * 3
         options += [step for step in STEPS if step[0] == kind and not (mutable and step[3]) and depth < 3]
+        options += [step for step in options if step[2:3] == self.scope[-1][1:]] * 3
         self.random.shuffle(options)
         for option in options:
             if isinstance(option, str):
@@ -311,14 +321,27 @@ def insert(random, lines):
     return [*lines[:at], *writer.statement(in_loop), *lines[at:]]
 
 
+def rename(random, line, scope):
+    """The line with another variable of the same type in place of one that it uses."""
+    types = dict(scope)
+    swaps = [(old, new) for old in re.findall(r'\bv\d+', line.nova) for new in types
+             if new != old and types[new] == types.get(old)]
+    if not swaps:
+        return line
+    old, new = random.choice(swaps)
+    return replace(line, nova=re.sub(rf'\b{old}\b', new, line.nova), rust=re.sub(rf'\b{old}\b', new, line.rust))
+
+
 def mutate(random, lines):
-    """The function with one line moved, repeated or removed, or a run of lines put in a block."""
+    """The function with one line moved, repeated, removed or renamed, or a run of lines put in a block."""
     for _ in range(20 if lines else 0):
         mutant, at, to = list(lines), random.randrange(len(lines)), random.randint(0, len(lines))
-        how = random.choice(('move', 'move', 'move', 'repeat', 'remove', 'enclose'))
+        how = random.choice(('move', 'move', 'move', 'repeat', 'rename', 'rename', 'remove', 'enclose'))
         if how == 'enclose':
             head = random.choice((Line('{', '{'), Line('while (flip()) {', 'while flip() {', is_loop=True)))
             mutant[min(at, to):max(at, to)] = [head, *lines[min(at, to):max(at, to)], Line('}', '}')]
+        elif how == 'rename':
+            mutant[at] = rename(random, lines[at], list(scopes(lines))[at][0])
         elif how == 'remove':
             del mutant[at]
         else:
