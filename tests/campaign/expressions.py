@@ -167,7 +167,11 @@ class Expressions:
 
     def typed(self, kind, depth):
         """An expression that has the type anywhere."""
-        return self.value_place(kind, 0) or f'traced<{kind.name}>({self.value(kind, depth)})'
+        return self.value_place(kind, 0) or self.temporary(kind, depth)
+
+    def temporary(self, kind, depth):
+        """A value that is no place, so that a pattern never binds references into it."""
+        return f'traced<{kind.name}>({self.value(kind, depth)})'
 
     def literal(self, kind, depth):
         choose = self.random.choice
@@ -268,7 +272,7 @@ class Expressions:
             if mode == 'borrow mut ':
                 self.hidden.add(place.root)
             arguments.append(('mut ' if mode == 'borrow mut ' else '') + self.lend(place) if place else
-                             f'traced<{kind.name}>({self.value(kind, depth)})' if mode else self.value(kind, depth))
+                             self.temporary(kind, depth) if mode else self.value(kind, depth))
         self.hidden = hidden
         self.current.cost += callee.cost * self.rounds
         return f'{callee.name}({", ".join(arguments)})'

@@ -41,5 +41,6 @@ def campaign(bench, random, count):
     valid = opinion.grow(bench, random, max(count // 25, 1), 20)
     mutants = (twins.mutate(random, twins.mutate(random, random.choice(valid))) for _ in range(count - large))
     try_mutants(bench, opinion.batch_of(mutants))
-    sample = programs.generate(random, Counter())
+    # A mutant may well fail the generator's own checks.
+    sample = programs.generate(random, Counter()).replace('Process.exit(3);', '')
     try_mutants(bench, Batch(PRELUDE, [mutate_text(random, sample) for _ in range(large)]))

@@ -92,6 +92,15 @@ class Generator(Expressions):
         operator = self.random.choice('+-*' if self.chance(self.risk) else '^&|')
         return place and [f'{self.lend(place)} {operator}= {self.value(place.type)};']
 
+    def statement_read_then_change(self):
+        """Checks itself, since every way of running shares the lowering that orders operands."""
+        place = self.place(lambda place: place.type.name in INTEGERS, change=True)
+        if not place:
+            return None
+        name, new = self.fresh(), self.literal(place.type, 0)
+        return [f'let {name} = ({place.text}, replace(mut {place.text}, {new}), {place.text});',
+                f'if ({name}.0 != {name}.1 || {name}.2 != {new}) {{ Process.exit(3); }}']
+
     def statement_discard(self):
         return [f'let _ = {self.typed(self.any_type(), 2)};']
 
@@ -113,14 +122,14 @@ class Generator(Expressions):
 
     def statement_destructure(self):
         a, b = self.any_type(1), self.any_type(1)
-        value = self.typed(Type(f'({a.name}, {b.name})', 'tuple', (('0', a), ('1', b))), 2)
+        value = self.temporary(Type(f'({a.name}, {b.name})', 'tuple', (('0', a), ('1', b))), 2)
         return [f'var ({self.declare(a)}, {self.declare(b) if self.chance(0.6) else "_"}) = {value};']
 
     def statement_let_else(self):
         if not self.can_leave or self.chance(0.7):
             return None
         kind = self.any_type(1)
-        value = self.typed(wrap('optional', kind), 2)
+        value = self.temporary(wrap('optional', kind), 2)
         return [f'let Some({self.declare(kind, mutable=False)}) = {value} else {{ return Err(res(998)); }};']
 
     def statement_exit(self):
@@ -202,7 +211,7 @@ class Generator(Expressions):
     def nested_match_by_value(self):
         kind = self.random.choice([wrap('optional', self.any_type(1)), *(each for each in self.declared
                                                                          if each.kind == 'enum')])
-        lines = [f'match (traced<{kind.name}>({self.value(kind)})) {{']
+        lines = [f'match ({self.temporary(kind, 3)}) {{']
         for variant, part in kind.parts:
             names, body = self.block((part, {}))
             pattern, guard = f'{kind.name}.{variant}' if variant else 'Some', ' if (fuel())' * self.chance(0.3)
