@@ -288,7 +288,7 @@ static Term binary(Ranger *r, Inst *inst, BinaryOp op, const Type *type) {
     Number a = number_at(r, inst, 0), b = number_at(r, inst, 1);
     Outcome outcome = arithmetic_binary(&r->facts, r->program, type, op, is_checked, a, b);
     if (is_checked && outcome.cannot_fail) drop_overflow_check(r, inst);
-    if (is_checked && interval_is_finite(b.range)) inst->detail = 1 + bit_length(interval_reach(b.range));
+    if (is_checked && interval_reach(b.range) <= UINT32_MAX) inst->detail = 1 + bit_length(interval_reach(b.range));
     return is_checked || outcome.cannot_fail ? outcome.term : (Term){0};
 }
 

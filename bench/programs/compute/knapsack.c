@@ -15,7 +15,9 @@ static int32_t best_value(const Item *items, size_t count, size_t capacity) {
             best[room] = with < best[room] ? best[room] : with;
         }
     }
-    return best[capacity];
+    int32_t result = best[capacity];
+    free(best);
+    return result;
 }
 
 int main(void) {
