@@ -10,6 +10,7 @@ def indent(lines):
 
 class Generator(Expressions):
     nesting = 0
+    is_kernel = False
 
     def declare(self, kind, **options):
         self.scope.append(Variable(self.fresh(), kind, loops=self.loops, **options))
@@ -50,7 +51,7 @@ class Generator(Expressions):
         return [f'var {name}: {kind.name};', f'if ({test}) {{ {name} = {first}; }} else {{ {name} = {second}; }}']
 
     def statement_allocation_mode(self):
-        mode, value = self.random.choice(('using', 'stack', 'wild', 'gc')), self.value(U32)
+        mode, value = self.random.choice(('using', 'stack', 'wild', 'gc')[:4 - self.is_kernel]), self.value(U32)
         if mode == 'using':
             return [f'using {self.declare(RES, mutable=False, movable=False)} = res({value});']
         first = self.declare(U32)
@@ -60,6 +61,15 @@ class Generator(Expressions):
         name = self.fresh()
         return [start, f'wild let {name} = res({first}); defer dalloc({name}); emit({name}.size());' if mode == 'wild'
                 else f'gc let {name} = ({first}, 1u8); emit({name}.clone().read().0);']
+
+    def statement_guard(self):
+        if not self.is_kernel:
+            return None
+        value, guard, other = self.value(U32), self.fresh(), self.fresh()
+        name, leave = self.declare(U32), 'if (fuel()) { %s; }' % ('continue' if self.loops else f'eat({other})')
+        return [f'var {name}: u32 = {value};', '{', f'    using {guard} = PLAIN_LOCK.lock();',
+                f'    let {other} = IRQ_LOCK.lock();', f'    {name} ^= replace(mut *{guard}, {name});',
+                f'    {leave}', '}', f'emit(({name}, HostKernel.interruptsEnabled()));']
 
     def statement_print(self):
         place = self.place()
@@ -97,8 +107,8 @@ class Generator(Expressions):
         place = self.place(lambda place: place.type.name in INTEGERS, change=True)
         if not place:
             return None
-        name, new = self.fresh(), self.literal(place.type, 0)
-        return [f'let {name} = ({place.text}, replace(mut {place.text}, {new}), {place.text});',
+        name, new, kinds = self.fresh(), self.literal(place.type, 0), ', '.join([place.type.name] * 3)
+        return [f'let {name}: ({kinds}) = ({place.text}, replace(mut {place.text}, {new}), {place.text});',
                 f'if ({name}.0 != {name}.1 || {name}.2 != {new}) {{ Process.exit(3); }}']
 
     def statement_discard(self):
@@ -256,9 +266,10 @@ class Generator(Expressions):
         return ['fn case@@() {', *indent(lines), '}']
 
 
-def generate(random, features):
-    """One sample of at least LEAST_LINES lines. About one in five takes risks that may end in a panic."""
-    generator = Generator(random, features, risk=0.03 if random.random() < 0.2 else 0)
+def generate(random, features, may_panic=False, is_kernel=False):
+    """One sample of at least LEAST_LINES lines."""
+    generator = Generator(random, features, risk=0.03 * may_panic)
+    generator.is_kernel = is_kernel
     lines = [generator.type_declaration() for _ in range(3)] + [generator.constant_declaration() for _ in range(3)]
     while len(lines) < LEAST_LINES:
         lines += generator.function()
