@@ -115,6 +115,7 @@ int file_create(const char *path, Str contents) {
 }
 
 int file_touch(const char *path) { return error_of(utimensat(AT_FDCWD, path, NULL, 0)); }
+int file_link(const char *from, const char *to) { return error_of(link(from, to)); }
 int file_rename(const char *from, const char *to) { return error_of(rename(from, to)); }
 
 static bool have_same_bytes(const char *a, const char *b) {

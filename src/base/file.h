@@ -29,6 +29,8 @@ int file_write_executable(const char *path, Str contents);
 int file_create(const char *path, Str contents);
 // Sets the modification time to now.
 int file_touch(const char *path);
+// Gives a file a second name.
+int file_link(const char *from, const char *to);
 int file_rename(const char *from, const char *to);
 // A quick way to do what file_write would with the bytes of `from`, which may be gone after. False if it cannot be
 // used.

@@ -19,6 +19,7 @@ Cache cache_open(Arena *arena) {
 }
 
 static const char *entry_path(const Cache *cache, Arena *arena, Digest key) {
+    digest_add_string(&key, embedded_identity); // another build of novac may lay its entries out differently
     const char *name = digest_hex(arena, key);
     return arena_printf(arena, "%s/entries/%c/%s", cache->folder, name[0], name);
 }
@@ -28,14 +29,23 @@ static Digest checksum(Digest key, Str entry) {
     return key;
 }
 
-bool cache_get(const Cache *cache, Arena *arena, Digest key, Str *entry) {
-    if (!cache->folder) return false;
-    const char *path = entry_path(cache, arena, key);
-    if (file_read(arena, path, cache->size_limit, entry) != 0) return false;
-    Digest stored = record_read_digest(entry);
+static bool read_checked(const Cache *cache, Arena *arena, const char *path, Digest key, Str *entry) {
+    if (file_read(arena, path, cache->size_limit, entry) != 0 || entry->len < sizeof(Digest)) return false;
+    entry->len -= sizeof(Digest);
+    Digest stored = record_read_digest(&(Str){entry->at + entry->len, sizeof(Digest)});
     if (!digest_equal(stored, checksum(key, *entry))) return false;
     file_touch(path);
     return true;
+}
+
+bool cache_get(const Cache *cache, Arena *arena, Digest key, Str *entry) {
+    return cache->folder && read_checked(cache, arena, entry_path(cache, arena, key), key, entry);
+}
+
+bool cache_get_as_file(const Cache *cache, Arena *arena, Digest key, const char *path, Str *entry) {
+    if (!cache->folder) return false;
+    if (file_link(entry_path(cache, arena, key), path) == 0) return read_checked(cache, arena, path, key, entry);
+    return cache_get(cache, arena, key, entry) && file_create(path, *entry) == 0;
 }
 
 typedef struct {
@@ -67,8 +77,8 @@ void cache_put(const Cache *cache, Digest key, Str entry) {
     if (!cache->folder || entry.len > room) return;
     Arena arena = {0};
     Text stored = {0};
-    record_write_digest(&stored, checksum(key, entry));
     text_append(&stored, entry);
+    record_write_digest(&stored, checksum(key, entry));
     const char *path = entry_path(cache, &arena, key), *shelf = path_directory(&arena, path);
     if (file_write(path, text_str(&stored)) != 0 && directory_create(shelf) == 0) file_write(path, text_str(&stored));
     // The key is as good as a random number: an entry trims with a chance in proportion to its size.
@@ -82,4 +92,4 @@ static bool store_get(void *cache, Arena *arena, Digest key, Str *record) {
 }
 static void store_put(void *cache, Digest key, Str record) { cache_put(cache, key, record); }
 
-Store cache_store(Cache *cache) { return (Store){store_get, store_put, cache, digest_of(str_from(embedded_identity))}; }
+Store cache_store(Cache *cache) { return (Store){store_get, store_put, cache}; }

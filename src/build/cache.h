@@ -15,8 +15,10 @@ typedef struct {
 // In $NOVAC_CACHE, else $XDG_CACHE_HOME/novac, else ~/.cache/novac. $NOVAC_CACHE_MB bounds it.
 Cache cache_open(Arena *arena);
 
-// The entry's bytes are followed by a zero byte.
 bool cache_get(const Cache *cache, Arena *arena, Digest key, Str *entry);
+// Also makes a file at `path` that begins with the entry, without copying if it can. That file must not be written
+// to. Remove it even after a miss.
+bool cache_get_as_file(const Cache *cache, Arena *arena, Digest key, const char *path, Str *entry);
 // May remove the entries that have gone unused longest, to stay within the bound.
 void cache_put(const Cache *cache, Digest key, Str entry);
 

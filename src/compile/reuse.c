@@ -24,8 +24,8 @@ static void digest_task(Worker *worker, void *context, uint32_t index) {
     digest_add(&state->interface, str_slice(source->text, position - source->base, source->text.len));
 }
 
-static Digest options_digest(const Reuse *reuse, const Options *options) {
-    Digest digest = reuse->store.identity;
+static Digest options_digest(const Options *options) {
+    Digest digest = {0};
     digest_add_string(&digest, options->target.architecture);
     digest_add_string(&digest, options->target.system);
     digest_add_string(&digest, options->kernel);
@@ -56,7 +56,7 @@ static void compute_keys(Compilation *compilation, Reuse *reuse) {
     for (uint32_t p = 0; p < program->packages.len; p++) {
         const Package *package = program->packages.at[p];
         Digest *key = &reuse->package_keys[p];
-        *key = options_digest(reuse, &program->options);
+        *key = options_digest(&program->options);
         digest_add_string(key, package->name->text);
         digest_add_u64(key,
                        (uint64_t)package->denied << 2 | (uint64_t)package->trusted << 1 | (package == program->root));

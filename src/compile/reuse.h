@@ -1,7 +1,7 @@
 // Incremental checking: a plain function in an unchanged file is not checked again, and the instance graph takes
 // what it reaches from its summary. Declarations, generic bodies and effects are redone in every compilation.
 //
-// A package has one record, whose key is novac's identity, the options, and the interface of each file that the
+// A package has one record, whose key is the options and the interface of each file that the
 // package can see: its text without the bodies that only run at run time. The record holds, for each file that
 // gave no warning, the digest of its text and its summaries.
 #ifndef NOVAC_COMPILE_REUSE_H

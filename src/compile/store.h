@@ -3,12 +3,12 @@
 #define NOVAC_COMPILE_STORE_H
 #include "base/digest.h"
 
-// Both functions are called on any thread. A store may forget a record, but never gives a damaged one.
+// Both functions are called on any thread. A store may forget a record, but never gives a damaged one, nor
+// one from another build of novac.
 typedef struct {
     bool (*get)(void *context, Arena *arena, Digest key, Str *record);
     void (*put)(void *context, Digest key, Str record);
     void *context;
-    Digest identity; // of this build of novac, with its library
 } Store;
 
 #endif

@@ -69,14 +69,17 @@ static StringVec quote_dirs(const UnitContext *context, const Unit *unit) {
     return unit->has_foreign_header ? context->options->inputs.quote_dirs : (StringVec){0};
 }
 
+// An entry is the object, which a linker can read as it lies, then the fields, then the object's size.
 static bool read_entry(UnitContext *context, Unit *unit, Str entry) {
+    uint64_t size;
+    memcpy(&size, entry.at + entry.len - sizeof size, sizeof size);
+    entry = str_slice(entry, (size_t)size, entry.len);
     StringVec headers = {0};
     for (uint64_t kind; (kind = record_read_u64(&entry));) {
         const char *path = record_read_str(&entry).at;
         if (!digest_equal(record_read_digest(&entry), input_digest(context, (InputKind)(kind - 1), path))) return false;
         if (kind - 1 == INPUT_USER) VEC_PUSH(&unit->arena, &headers, str_copy(&unit->arena, str_from(path)).at);
     }
-    if (file_create(unit->object, record_read_str(&entry)) != 0) return false;
     unit->object_digest = record_read_digest(&entry);
     text_append(&unit->messages, record_read_str(&entry));
     unit->headers = headers;
@@ -101,7 +104,9 @@ void unit_restore(UnitContext *context, Unit *unit) {
     for (uint32_t i = 0; i < folders.len; i++) digest_add_string(&unit->key, folders.at[i]);
     Arena arena = {0};
     Str entry;
-    unit->is_built = cache_get(&context->options->cache, &arena, unit->key, &entry) && read_entry(context, unit, entry);
+    unit->is_built = cache_get_as_file(&context->options->cache, &arena, unit->key, unit->object, &entry) &&
+                     read_entry(context, unit, entry);
+    if (!unit->is_built) directory_remove(unit->object);
     arena_free(&arena);
 }
 
@@ -156,24 +161,32 @@ static void record_reported(Recorder *recorder, const char *path) {
     }
 }
 
+static void record_inputs(Recorder *recorder, const char *depfile) {
+    Unit *unit = recorder->unit;
+    if (unit->generated) record_candidates(recorder, unit->generated->text, NULL);
+    for (uint32_t i = 0; i < unit->generated_headers.len; i++) {
+        record_input(recorder, INPUT_GENERATED, unit->generated_headers.at[i]);
+        record_candidates(recorder, generated_header(recorder->context, str_from(unit->generated_headers.at[i]))->text,
+                          NULL);
+    }
+    Str rule = {0};
+    if (depfile) recorder->is_doubtful |= file_read(&unit->arena, depfile, SIZE_MAX, &rule) != 0;
+    StringVec reported = depfile_parse(&unit->arena, rule);
+    for (uint32_t i = 0; i < reported.len; i++) record_reported(recorder, reported.at[i]);
+    record_write_u64(&recorder->entry, 0);
+}
+
 static void store(UnitContext *context, Unit *unit, const char *depfile) {
     Recorder recorder = {.context = context, .unit = unit};
-    if (unit->generated) record_candidates(&recorder, unit->generated->text, NULL);
-    for (uint32_t i = 0; i < unit->generated_headers.len; i++) {
-        record_input(&recorder, INPUT_GENERATED, unit->generated_headers.at[i]);
-        record_candidates(&recorder, generated_header(context, str_from(unit->generated_headers.at[i]))->text, NULL);
-    }
-    Str rule = {0}, object = {0};
-    if (depfile) recorder.is_doubtful |= file_read(&unit->arena, depfile, SIZE_MAX, &rule) != 0;
-    StringVec reported = depfile_parse(&unit->arena, rule);
-    for (uint32_t i = 0; i < reported.len; i++) record_reported(&recorder, reported.at[i]);
     Arena arena = {0};
-    recorder.is_doubtful |= file_read(&arena, unit->object, SIZE_MAX, &object) != 0;
-    unit->object_digest = digest_of(object.at ? object : STR(""));
-    record_write_u64(&recorder.entry, 0);
-    record_write_str(&recorder.entry, object);
+    Str object = STR("");
+    recorder.is_doubtful = file_read(&arena, unit->object, SIZE_MAX, &object) != 0;
+    unit->object_digest = digest_of(object);
+    text_append(&recorder.entry, object);
+    record_inputs(&recorder, depfile);
     record_write_digest(&recorder.entry, unit->object_digest);
     record_write_str(&recorder.entry, text_str(&unit->messages));
+    text_append(&recorder.entry, (Str){(const char *)&(uint64_t){object.len}, sizeof(uint64_t)});
     if (!recorder.is_doubtful) cache_put(&context->options->cache, unit->key, text_str(&recorder.entry));
     text_free(&recorder.entry);
     arena_free(&arena);
