@@ -2,6 +2,7 @@
 //
 // A page holds blocks of one class, and is found from a block by masking its address. No thread owns a page:
 // a list that is too long, or whose thread ends, returns its blocks to their pages for any thread to take.
+// A page marks its free blocks in a bitmap, so they are given out in address order however they came back.
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE
 #endif
@@ -88,7 +89,7 @@ enum {
     PAGE_BYTES = 64 << 10,
     REGION_BYTES = 2 << 20,      // mapped at once: one huge page
     SMALL_HEAP_PAGES = 64,       // a heap with fewer asks for no huge pages
-    BATCH_BYTES = 16 << 10,      // cut from a page at once
+    BATCH_BYTES = 16 << 10,      // taken from a page at once
     LIST_BYTES = 2 * PAGE_BYTES, // the most that a thread keeps of one class
     LEAST_SPARE_PAGES = 128,
     MOST_SPARE_PAGES = 1024,
@@ -96,12 +97,13 @@ enum {
 
 typedef struct Page {
     struct Page *next, *previous; // among the pages of its class that have blocks to give
-    nv_heap_block *free;
-    size_t free_count;
-    size_t cut_count; // blocks that were ever handed out
-    bool listed;
+    uint32_t free_count, capacity;
+    uint32_t first_offset; // of the first block
+    uint32_t reciprocal;   // of the block size, times 2^32
+    uint64_t free[];
 } Page;
-_Static_assert(sizeof(Page) <= NV_HEAP_STEP, "blocks begin one step into a page");
+
+enum { MOST_BITMAP_WORDS = PAGE_BYTES / 8 / 64 };
 
 _Thread_local nv_heap_list nv_heap_lists[NV_HEAP_CLASSES];
 static _Thread_local bool exit_watched;
@@ -128,13 +130,11 @@ static void page_list(Page *page, size_t size_class) {
     page->next = open_pages[size_class];
     if (page->next) page->next->previous = page;
     open_pages[size_class] = page;
-    page->listed = true;
 }
 
 static void page_unlist(Page *page, size_t size_class) {
     *(page->previous ? &page->previous->next : &open_pages[size_class]) = page->next;
     if (page->next) page->next->previous = page->previous;
-    page->listed = false;
 }
 
 static bool region_map(void) {
@@ -151,6 +151,15 @@ static bool region_map(void) {
     return true;
 }
 
+static void page_format(Page *page, size_t bytes) {
+    size_t header = sizeof(Page) + (PAGE_BYTES / bytes + 63) / 64 * sizeof(uint64_t);
+    page->first_offset = (uint32_t)((header + NV_HEAP_STEP - 1) / NV_HEAP_STEP * NV_HEAP_STEP);
+    page->free_count = page->capacity = (uint32_t)((PAGE_BYTES - page->first_offset) / bytes);
+    page->reciprocal = (uint32_t)(UINT32_MAX / bytes + 1);
+    memset(page->free, 0xFF, page->capacity / 64 * sizeof(uint64_t));
+    if (page->capacity % 64 != 0) page->free[page->capacity / 64] = ((uint64_t)1 << page->capacity % 64) - 1;
+}
+
 static Page *page_open(size_t size_class) {
     Page *page = spare_pages;
     if (page) {
@@ -165,7 +174,7 @@ static Page *page_open(size_t size_class) {
             spare_allowance++;
         }
     }
-    *page = (Page){0};
+    page_format(page, class_bytes(size_class));
     used_count++;
     page_list(page, size_class);
     return page;
@@ -186,31 +195,34 @@ static void page_retire(Page *page, size_t size_class) {
     }
 }
 
-// Links `count` adjacent blocks in address order.
-static nv_heap_block *blocks_link(uint8_t *start, size_t bytes, size_t count) {
-    nv_heap_block *block = (nv_heap_block *)(void *)start;
-    for (size_t i = 1; i < count; i++) block = block->next = (nv_heap_block *)(void *)(start + i * bytes);
-    block->next = NULL;
-    return (nv_heap_block *)(void *)start;
+// Marks the blocks from `block` on as free while they lie in its page, and returns the first that does not.
+static nv_heap_block *page_take_back(nv_heap_block *block, size_t size_class) {
+    Page *page = page_of(block);
+    uintptr_t first = (uintptr_t)page + page->first_offset;
+    uint64_t reciprocal = page->reciprocal;
+    uint32_t count = 0;
+    uint64_t word = 0, bits = 0; // neighbours usually come back together, and share one store
+    for (; page_of(block) == page; block = block->next, count++) {
+        uint64_t index = ((uintptr_t)block - first) * reciprocal >> 32;
+        if (index / 64 != word) {
+            page->free[word] |= bits;
+            word = index / 64;
+            bits = 0;
+        }
+        bits |= (uint64_t)1 << index % 64;
+    }
+    page->free[word] |= bits;
+    if (page->free_count == 0) page_list(page, size_class);
+    page->free_count += count;
+    if (page->free_count == page->capacity) page_retire(page, size_class);
+    return block;
 }
 
 static void list_return(size_t size_class) {
     nv_heap_block *block = nv_heap_lists[size_class].first;
     nv_heap_lists[size_class] = (nv_heap_list){0};
     pthread_mutex_lock(&lock);
-    while (block) {
-        Page *page = page_of(block);
-        nv_heap_block *last = block;
-        size_t count = 1;
-        for (; page_of(last->next) == page; count++) last = last->next;
-        nv_heap_block *rest = last->next;
-        last->next = page->free;
-        page->free = block;
-        page->free_count += count;
-        if (!page->listed) page_list(page, size_class);
-        if (page->free_count == page->cut_count) page_retire(page, size_class);
-        block = rest;
-    }
+    while (block) block = page_take_back(block, size_class);
     pthread_mutex_unlock(&lock);
 }
 
@@ -235,28 +247,55 @@ void nv_heap_flush(size_t size_class) {
     nv_heap_lists[size_class].room = (ptrdiff_t)(LIST_BYTES / class_bytes(size_class));
 }
 
+typedef struct {
+    uint8_t *start;
+    size_t count, word_count;
+    uint64_t bits[MOST_BITMAP_WORDS];
+} Batch;
+
+// Takes the page's lowest free blocks, at most `wanted`.
+static void page_give(Page *page, size_t wanted, Batch *batch) {
+    size_t left = batch->count = wanted < page->free_count ? wanted : page->free_count, word = 0;
+    page->free_count -= (uint32_t)left;
+    for (; left != 0; word++) {
+        uint64_t kept = 0, bits = page->free[word];
+        size_t count = bits == 0 ? 0 : bits == UINT64_MAX ? 64 : (size_t)__builtin_popcountll(bits);
+        for (; count > left; count--) kept |= (uint64_t)1 << (63 - __builtin_clzll(bits & ~kept));
+        page->free[word] = kept;
+        batch->bits[word] = bits & ~kept;
+        left -= count;
+    }
+    batch->start = (uint8_t *)page + page->first_offset;
+    batch->word_count = word;
+}
+
+static nv_heap_block *batch_link(const Batch *batch, size_t bytes) {
+    nv_heap_block head, *last = &head;
+    for (size_t word = 0; word < batch->word_count; word++) {
+        uint8_t *start = batch->start + word * 64 * bytes;
+        if (batch->bits[word] == UINT64_MAX) {
+            for (size_t i = 0; i < 64; i++) last = last->next = (nv_heap_block *)(void *)(start + i * bytes);
+            continue;
+        }
+        for (uint64_t bits = batch->bits[word]; bits != 0; bits &= bits - 1)
+            last = last->next = (nv_heap_block *)(void *)(start + (size_t)__builtin_ctzll(bits) * bytes);
+    }
+    last->next = NULL;
+    return head.next;
+}
+
 uint8_t *nv_heap_refill(size_t size_class) {
-    size_t bytes = class_bytes(size_class), capacity = (PAGE_BYTES - NV_HEAP_STEP) / bytes;
+    size_t bytes = class_bytes(size_class);
+    Batch batch;
     watch_exit();
     pthread_mutex_lock(&lock);
     Page *page = open_pages[size_class] ? open_pages[size_class] : page_open(size_class);
-    if (!page) {
-        pthread_mutex_unlock(&lock);
-        return NULL;
-    }
-    nv_heap_block *first = page->free;
-    size_t count = page->free_count, cut_before = page->cut_count;
-    if (!first) {
-        count = capacity - cut_before < BATCH_BYTES / bytes ? capacity - cut_before : BATCH_BYTES / bytes;
-        page->cut_count += count;
-    }
-    page->free = NULL;
-    page->free_count = 0;
-    if (page->cut_count == capacity) page_unlist(page, size_class);
+    if (page) page_give(page, BATCH_BYTES / bytes, &batch);
+    if (page && page->free_count == 0) page_unlist(page, size_class);
     pthread_mutex_unlock(&lock);
-
-    if (!first) first = blocks_link((uint8_t *)page + NV_HEAP_STEP + cut_before * bytes, bytes, count);
-    nv_heap_lists[size_class] = (nv_heap_list){first->next, (ptrdiff_t)(LIST_BYTES / bytes - count + 1)};
+    nv_heap_block *first = page ? batch_link(&batch, bytes) : NULL;
+    if (first)
+        nv_heap_lists[size_class] = (nv_heap_list){first->next, (ptrdiff_t)(LIST_BYTES / bytes - batch.count + 1)};
     return (uint8_t *)first;
 }
 

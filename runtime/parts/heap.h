@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 #ifndef NV_HEAP_PLAIN
-#if (defined(NV_DEBUG) && NV_DEBUG) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if (defined(NV_DEBUG) && NV_DEBUG) || !defined(__GNUC__) || defined(__SANITIZE_ADDRESS__) || \
+    defined(__SANITIZE_THREAD__)
 #define NV_HEAP_PLAIN 1
 #elif defined(__has_feature)
 #if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer)
@@ -35,14 +36,7 @@ void nv_heap_plain_free(uint8_t *block);
 // Classes go up by 8 bytes to 128, then by 64. Class 0 stands for the C library.
 enum { NV_HEAP_FINE = 128, NV_HEAP_STEP = 64, NV_HEAP_SMALL = 1024, NV_HEAP_CLASSES = 31 };
 
-#ifdef __GNUC__
-#define NV_HEAP_ALIASED __attribute__((may_alias))
-#define NV_HEAP_RARELY(condition) __builtin_expect(condition, 0)
-#else
-#define NV_HEAP_ALIASED
-#define NV_HEAP_RARELY(condition) (condition)
-#endif
-typedef struct NV_HEAP_ALIASED nv_heap_block {
+typedef struct __attribute__((may_alias)) nv_heap_block {
     struct nv_heap_block *next;
 } nv_heap_block;
 
@@ -66,7 +60,7 @@ static inline size_t nv_heap_class(size_t size, size_t align) {
 
 static inline uint8_t *nv_heap_pop(size_t size_class) {
     nv_heap_block *block = nv_heap_lists[size_class].first;
-    if (NV_HEAP_RARELY(!block)) return nv_heap_refill(size_class);
+    if (__builtin_expect(!block, 0)) return nv_heap_refill(size_class);
     nv_heap_lists[size_class].first = block->next;
     nv_heap_lists[size_class].room++;
     return (uint8_t *)block;
@@ -76,7 +70,7 @@ static inline void nv_heap_push(uint8_t *bytes, size_t size_class) {
     nv_heap_block *block = (nv_heap_block *)(void *)bytes;
     block->next = nv_heap_lists[size_class].first;
     nv_heap_lists[size_class].first = block;
-    if (NV_HEAP_RARELY(--nv_heap_lists[size_class].room < 0)) nv_heap_flush(size_class);
+    if (__builtin_expect(--nv_heap_lists[size_class].room < 0, 0)) nv_heap_flush(size_class);
 }
 
 static inline uint8_t *nv_heap_allocate(size_t size, size_t align) {
@@ -94,7 +88,7 @@ static inline void nv_heap_free(uint8_t *block, size_t size, size_t align) {
 
 // Small blocks are whole words, so the copy may round up. It is written out because most are a word or two.
 static inline void nv_heap_copy_words(uint8_t *to, const uint8_t *from, size_t size) {
-    typedef struct NV_HEAP_ALIASED {
+    typedef struct __attribute__((may_alias)) {
         uint8_t bytes[8];
     } word;
     for (size_t i = 0; i < size; i += 8) *(word *)(void *)(to + i) = *(const word *)(const void *)(from + i);
