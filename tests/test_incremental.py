@@ -274,3 +274,11 @@ def test_cache_is_bounded(t):
         t.run(*rig.command, env={**rig.env, 'NOVAC_CACHE_MB': '1'}).expect_status(0)
     size = sum(path.stat().st_size for path in rig.entries())
     expect(0 < size <= 2 ** 20, f'the cache holds {size} bytes')
+
+
+@full
+def test_no_data_race(t):
+    generate(t.folder, 0.4, ['nova'])
+    for flags in ['--debug'], ['--debug'], ['--debug', '--cflag', '-DOTHER'], ['--emit', 'c'], ['--emit', 'c']:
+        t.using(t.session.tsan).build('nova', '--split', '-j4', *flags, output=flags[0][2:])
+        edit_a_body(t)

@@ -1,4 +1,4 @@
-"""Every case that runs does the same as split units, and nearly all of them really go through TinyCC."""
+"""Every case that runs does the same as split units, and nearly all that can really go through TinyCC."""
 import re
 
 from harness import ROOT, each, expect, full
@@ -17,8 +17,10 @@ def test_split(t, case):
 
 @full
 def test_tinycc_compiles_nine_tenths(t):
-    """The cases themselves show that the results are right, since their debug builds use TinyCC."""
-    cases, others = [case for case in CASES.values() if '--debug' in case.modes], []
+    """Of the cases with no C header or kernel port, which never go to it. Their debug runs show that it is right."""
+    cases = [case for case in CASES.values()
+             if '--debug' in case.modes and '@header' not in case.text and '--kernel' not in case.flags]
+    others = []
     for case in cases:
         log = t.novac('build', '--debug', '--verbose', *case.arguments, '-o', 'program',
                       env={'NOVAC_CACHE': 'cache', 'CC': ''}).expect_status(0).stderr
