@@ -28,6 +28,7 @@ class Client:
         self.unread = b''
         self.serial = 0
         self.texts: dict[Path, str] = {}
+        self.versions: dict[Path, int] = {}
         self.published: dict[str, Any] = {}
         self.capabilities = self.request('initialize', capabilities={})['result']['capabilities']
 
@@ -83,23 +84,24 @@ class Client:
                                 position=position(self.texts[path], offset), **params)
         return response['result'] if 'result' in response else response['error']['message']
 
+    def revise(self, path: Path, text: str) -> dict[str, Any]:
+        self.texts[path] = text
+        self.versions[path] = self.versions.get(path, 0) + 1
+        return {'uri': path.as_uri(), 'version': self.versions[path]}
+
     def open(self, path: Path, text: str | None = None) -> None:
-        self.texts[path] = path.read_text() if text is None else text
-        self.published.pop(path.as_uri(), None)
+        text = path.read_text() if text is None else text
         self.notify('textDocument/didOpen',
-                    textDocument={'uri': path.as_uri(), 'languageId': 'nova', 'version': 0, 'text': self.texts[path]})
+                    textDocument={**self.revise(path, text), 'languageId': 'nova', 'text': text})
 
     def edit(self, path: Path, start: int, end: int, inserted: str) -> None:
         text = self.texts[path]
-        self.texts[path] = text[:start] + inserted + text[end:]
-        self.serial += 1
-        self.published.pop(path.as_uri(), None)
         change = {'range': {'start': position(text, start), 'end': position(text, end)}, 'text': inserted}
-        self.notify('textDocument/didChange', textDocument={'uri': path.as_uri(), 'version': self.serial},
+        self.notify('textDocument/didChange', textDocument=self.revise(path, text[:start] + inserted + text[end:]),
                     contentChanges=[change])
 
     def diagnostics(self, path: Path) -> Any:
-        """Waits for those that have not been taken yet."""
-        while path.as_uri() not in self.published:
+        """Waits for those of the latest text that have not been taken yet."""
+        while self.published.get(path.as_uri(), {}).get('version') != self.versions[path]:
             self.receive()
         return self.published.pop(path.as_uri())['diagnostics']
