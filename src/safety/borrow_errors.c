@@ -180,7 +180,10 @@ void report_universal(Borrows *b, Var source, Finding finding) {
     const GenericParam *generic = generic_of(b, source);
     if (generic && !can_look_inside(b, generic)) return;
     Exit exit = exit_of(b, &finding, b->body->decl->span);
-    if (!is_new(b, exit.span.start)) return;
+    // Two regions that had to be equal fail in both directions.
+    uint64_t pair =
+        source < finding.holder ? (uint64_t)source << 32 | finding.holder : (uint64_t)finding.holder << 32 | source;
+    if (!is_new(b, pair | (uint64_t)1 << 63) || !is_new(b, exit.span.start)) return;
     Span origin;
     const char *name = describe_source(b, source, &origin);
     Diags *diags = b->line->worker->diags;

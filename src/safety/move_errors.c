@@ -126,27 +126,18 @@ static uint32_t leaked_part(const Moves *m, uint32_t index) {
     return 0;
 }
 
-static bool is_cleanup(Op op) {
-    return op == OP_DROP || op == OP_RETIRE || op == OP_LABEL || op == OP_END || op == OP_NOP;
-}
-
-// Exits share their cleanup, so the one that leaks is the jump with which the path enters it.
+// An exit may jump into the cleanup of an earlier one, so the one that leaks is the path's first jump from further on.
 static Span exit_taken(const Reporter *r, const Use *drop, const Trace *trace) {
     const Timeline *line = r->line;
-    uint32_t goal = line->stretch_of[drop->point];
     Span exit = drop->span;
-    bool jumped = false;
-    for (uint32_t at = trace->stretch; at; at = trace->towards[at]) {
-        bool arrives = at == goal && at != trace->stretch;
-        for (Point point = line->stretches[at].first; point <= (arrives ? drop->point : line->stretches[at].last);
-             point++) {
-            const Inst *inst = timeline_inst(line, point);
-            if (inst->op == OP_GOTO && !jumped && inst->span.start) exit = inst->span;
-            jumped = inst->op == OP_GOTO || (jumped && is_cleanup(inst->op));
-        }
-        if (arrives) break;
+    for (uint32_t at = trace->stretch; at && at != line->stretch_of[drop->point]; at = trace->towards[at]) {
+        const Inst *last = timeline_inst(line, line->stretches[at].last);
+        if (trace->towards[at] <= at)
+            exit = drop->span;
+        else if (last->op == OP_GOTO && exit.start == drop->span.start && last->span.start > exit.start)
+            exit = last->span;
     }
-    return jumped && exit.start < drop->span.start ? exit : drop->span;
+    return exit;
 }
 
 static void label_branches(const Reporter *r, Diag *diag, const Use *drop, const Trace *trace) {

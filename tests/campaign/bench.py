@@ -8,7 +8,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-UNDEFINED_BEHAVIOUR = 70
 ABORTED = 134
 TIMED_OUT = -1
 MARKER = re.compile(r'^#(\d+)\n', re.MULTILINE)
@@ -20,6 +19,12 @@ class Outcome:
     status: int
     stdout: str
     stderr: str
+
+    @property
+    def panic(self):
+        """The line that reports a panic, after any warnings; empty if the program did not panic."""
+        found = re.search(r'^nova panic: .*', self.stderr, re.MULTILINE)
+        return found[0] if found and self.status == ABORTED else ''
 
 
 @dataclass
@@ -131,9 +136,9 @@ class Bench:
             return [None] * len(batch.samples)
         outcome = self.run_watched(batch.program())
         printed = split_output(outcome.stdout)
-        if outcome.status == 0 and not outcome.stderr:
+        if outcome.status == 0:
             return printed
-        if outcome.status == ABORTED and outcome.stderr.startswith('nova panic: ') and printed:
+        if outcome.panic and printed:
             self.counts['runs that panic'] += 1
             return [*printed[:-1], None, *self.run_clean(batch.only(batch.samples[len(printed):]))]
         if len(batch.samples) == 1 or outcome.status == TIMED_OUT:

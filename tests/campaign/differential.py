@@ -2,7 +2,7 @@
 from collections import Counter
 
 from . import programs
-from .bench import ABORTED, Batch, split_output
+from .bench import Batch, split_output
 from .expressions import PRELUDE
 from .reduce import reduce
 
@@ -49,8 +49,7 @@ def behaviour(bench, batch, way):
     while len(results) < len(batch.samples):
         outcome = bench.run(*command, len(results))
         printed = split_output(outcome.stdout) or ['']
-        is_clean = outcome.status == 0 or (outcome.status == ABORTED and outcome.stderr.startswith('nova panic: '))
-        ending = outcome.stderr.partition('\n')[0] if is_clean else f'failed: {outcome.status} {outcome.stderr[:300]}'
+        ending = outcome.panic or (f'failed: {outcome.status} {outcome.stderr[-300:]}' if outcome.status else '')
         results += [*((text, '') for text in printed[:-1]), (printed[-1], ending)]
     return results
 
