@@ -14,7 +14,8 @@ static bool opens_linear(const Lowerer *l, const Pattern *pattern) {
     const Decl *decl = pattern->type->decl;
     if (!DECL_IS(decl, LINEAR)) return false;
     for (uint32_t i = 0; i < pattern->parts.len; i++)
-        if (!is_visible(l, decl, &decl->adt.variants.at[0].fields.at[i])) return false;
+        if (pattern->parts.at[i]->kind == PATTERN_ANY && !is_visible(l, decl, &decl->adt.variants.at[0].fields.at[i]))
+            return false;
     return true;
 }
 
