@@ -7,6 +7,7 @@ typedef struct {
     Worker *worker;
     Map judged;    // types
     Map collected; // the contents of a `Gc`, and the structs reported for one
+    Map guards;    // reported, by node and type
     bool too_large;
 } Limits;
 
@@ -17,9 +18,8 @@ static void report_guard(Worker *worker, const Node *node, Span span, const Type
     node_label_origin(worker, diag, node);
 }
 
-void limits_check_erasure(Worker *worker, const Node *node, Span span, const Type *pointer, const Type *type,
-                          const Type *erased) {
-    if (pointer->kind != TYPE_REF && type_may_own_guard(worker, type))
+void limits_check_erasure(Worker *worker, const Node *node, Span span, const Type *type, const Type *erased) {
+    if (!(erased->flags & TYPE_BORROWS) && type_may_own_guard(worker, type))
         report_guard(worker, node, span, type, "a `dyn`");
     if (type->kind == TYPE_DYN &&
         (type->decl != erased->decl || type->args.len != erased->args.len ||
@@ -31,11 +31,15 @@ void limits_check_erasure(Worker *worker, const Node *node, Span span, const Typ
                           node);
 }
 
-static bool check_unguarded(Worker *worker, const Node *node, Span span, const Decl *decl, TypeList args) {
+static bool check_unguarded(Limits *limits, const Node *node, Span span, const Decl *decl, TypeList args) {
+    Worker *worker = limits->worker;
     for (uint32_t i = 0; i < args.len; i++) {
         if (!(decl->generics.params.at[i]->bounds & BOUND_BIT(BOUND_UNGUARDED)) ||
             !type_may_own_guard(worker, args.at[i]))
             continue;
+        uint64_t key = hash_mix((uintptr_t)node, args.at[i]->hash);
+        if (map_get_u64(&limits->guards, key)) return false;
+        map_put_u64(worker->scratch, &limits->guards, key, node);
         report_guard(worker, node, span, args.at[i],
                      arena_printf(worker->scratch, "`%s`", decl_name(worker->scratch, decl)));
         return false;
@@ -95,7 +99,7 @@ static void check_type(Limits *limits, const Node *node, const Type *type, Span 
     if (type->kind < TYPE_ARRAY || type->kind > TYPE_ADT || map_get(&limits->judged, type)) return;
     map_put(worker->scratch, &limits->judged, type, type);
     if (type->kind == TYPE_ADT && type->decl->kind == DECL_STRUCT)
-        check_unguarded(worker, node, span, type->decl, type->args);
+        check_unguarded(limits, node, span, type->decl, type->args);
     if (limits->too_large || type->contains & TYPE_HAS_ERROR || layout_of(worker, type)->size <= TYPE_SIZE_LIMIT)
         return;
     limits->too_large = true;
@@ -121,7 +125,7 @@ static void check_node(Limits *limits, const Node *node) {
     const Decl *decl = instance->item.decl;
     if (!(node->origin || node->has_suspect_local) || instance->kind != INSTANCE_FUNCTION || !node->body) return;
     if (node->origin && node_is_user_code(node->origin) &&
-        !check_unguarded(worker, node->origin, node->origin_span, decl, instance->item.args))
+        !check_unguarded(limits, node->origin, node->origin_span, decl, instance->item.args))
         return;
     if (!node_is_user_code(node) && instance->result) {
         const Type *made =

@@ -6,8 +6,7 @@
 void limits_check(Worker *worker, const InstanceGraph *graph);
 
 // `pointer` to `type` becomes a pointer to the `dyn` `erased`.
-void limits_check_erasure(Worker *worker, const Node *node, Span span, const Type *pointer, const Type *type,
-                          const Type *erased);
+void limits_check_erasure(Worker *worker, const Node *node, Span span, const Type *type, const Type *erased);
 
 // Whether `limits_check` has to look at the locals of the node. May run on any thread.
 bool limits_suspect_locals(Worker *worker, const Node *node);

@@ -53,7 +53,7 @@ static void add_cast(Finder *finder, Site site, CastKind kind, const Type *from,
         return;
     }
     const Type *type = type_pointee(worker, from), *erased = type_pointee(worker, to);
-    limits_check_erasure(worker, finder->node, site.span, from, type, erased);
+    limits_check_erasure(worker, finder->node, site.span, type, erased);
     if (type->kind == TYPE_DYN) return;
     const Instance *table = instance_table_of(worker, type, erased);
     if (!erased->decl) add_conversion(finder, site, table->slots.at[SLOT_FIRST_METHOD], erased->args.at[0]->effects);
