@@ -103,17 +103,15 @@ static bool is_assignable(const AstExpr *expr) {
            kind == AST_EXPR_INDEX || kind == AST_EXPR_DEREF || kind == AST_EXPR_ERROR;
 }
 
-// `+=` also writes through a reference that is not in a variable, as in `map.getMut(key)! += 1`.
+// An assignment also writes through a reference that is not in a variable, as in `map.getMut(key)! += 1`.
 static bool may_be_reference(const AstExpr *expr) {
     return expr->kind == AST_EXPR_CALL || expr->kind == AST_EXPR_UNWRAP || expr->kind == AST_EXPR_TRY;
 }
 
 static void parse_assignment(Parser *p, AstStmt *stmt, AstExpr *target) {
-    if (!is_assignable(target) && (at(p, TOKEN_ASSIGN) || !may_be_reference(target))) {
+    if (!is_assignable(target) && !may_be_reference(target)) {
         Diag *diag = parser_complain(p, DIAG_BAD_ASSIGNMENT_TARGET, target->span, "this cannot be assigned to");
         diag_primary(diag, "not a variable, a field, an element or `*reference`");
-        if (may_be_reference(target))
-            diag_note(diag, "to write through a reference that a call returns, put `*` before the call");
         target = parser_new_expr(p, AST_EXPR_ERROR, target->span);
     }
     stmt->kind = AST_STMT_ASSIGN;

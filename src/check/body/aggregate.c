@@ -31,13 +31,17 @@ static const Type *element_hint(const Type *hint) {
     return hint && hint->kind == TYPE_ERROR ? hint : NULL;
 }
 
+static unsigned rounds_to_wait(const AstExpr *element) {
+    return element->kind == AST_EXPR_NULL ? 2 : needs_hint(element);
+}
+
 Expr *check_array(Checker *c, const AstExpr *ast, const Type *hint) {
     uint32_t count = ast->elements.len;
     const Type *element = element_hint(hint), *sibling = element;
     Expr **items = ARENA_ARRAY(c->arena, Expr *, count), ***slots = ARENA_ARRAY(c->arena, Expr **, count);
-    for (unsigned is_late = 0; is_late < 2; is_late++) {
+    for (unsigned round = 0; round < 3; round++) {
         for (uint32_t i = 0; i < count; i++) {
-            if (items[i] || (!is_late && !is_complete(sibling) && needs_hint(ast->elements.at[i]))) continue;
+            if (items[i] || (!is_complete(sibling) && round < rounds_to_wait(ast->elements.at[i]))) continue;
             items[i] = is_complete(element) ? check_part(c, ast->elements.at[i], element)
                                             : check_value(c, ast->elements.at[i], sibling);
             slots[i] = &items[i];
@@ -54,12 +58,26 @@ Expr *check_array(Checker *c, const AstExpr *ast, const Type *hint) {
     return expr;
 }
 
+// Whether a `const` could name this value, or else a static is being built, which is never destroyed.
+static bool is_constant(Checker *c, const Expr *value) {
+    if (value->kind == EXPR_CONST || value->kind == EXPR_LITERAL) return true;
+    bool is_call = value->kind == EXPR_CALL && DECL_IS(value->call.callee->decl, CONSTANT);
+    if (!is_call && value->kind != EXPR_AGGREGATE) return false;
+    ExprList parts = is_call ? value->call.args : value->aggregate.items;
+    if (!is_call && parts.len == 0 && value->type->kind == TYPE_ADT && value->type->decl->kind == DECL_ENUM)
+        return true;
+    for (uint32_t i = 0; i < parts.len; i++)
+        if (!is_constant(c, parts.at[i])) return false;
+    if (type_is_copy(c->worker, value->type)) return true;
+    bool is_static = c->scope.decl->kind == DECL_STATIC && c->frame->level == 0;
+    return !type_is_linear(c->worker, value->type) && !type_is_pinned(c->worker, value->type) &&
+           (is_static || (is_call && !type_needs_drop(c->worker, value->type)));
+}
+
 Expr *check_repeat(Checker *c, const AstExpr *ast, const Type *hint) {
     Expr *value = check_part(c, ast->repeat.value, element_hint(hint));
     const Type *length = resolve_length(&c->scope, ast->repeat.count);
-    bool is_bare_variant = value->kind == EXPR_AGGREGATE && value->aggregate.items.len == 0 &&
-                           value->type->kind == TYPE_ADT && value->type->decl->kind == DECL_ENUM;
-    if (value->kind != EXPR_CONST && !is_bare_variant && !type_is_copy(c->worker, value->type)) {
+    if (!type_is_copy(c->worker, value->type) && !is_constant(c, value)) {
         Diag *diag = check_error(c, DIAG_BOUND_NOT_MET, value->span, "`%s` is not Copy, so it cannot be repeated",
                                  show_type(c, value->type));
         diag_note(diag, "`[v; N]` takes a Copy value or a constant");

@@ -72,6 +72,10 @@ static void check_callee_allowed(Checker *c, const Decl *callee, Span name) {
     } else if (!is_macro && (DECL_IS(callee, UNSAFE) || DECL_IS(callee, EXTERN)) && !c->in_unsafe) {
         require_unsafe(c, name, arena_printf(c->arena, "calling `%s`", decl_name(c->arena, callee)));
     }
+    const Type *result = callee->function.result.type;
+    if (type_is_lang(result, LANG_RESULT) && type_is_lang(result->args.at[0], LANG_GC) &&
+        callee->file->package->is_library)
+        refuse_if_denied(c, DENY_GC, name, "gc");
     if (callee->function.intrinsic == INTRINSIC_CALLER_ADDRESS && (!DECL_IS(caller, EXPORT) || c->frame->level))
         check_error(c, DIAG_MISPLACED_CALLER_ADDRESS, name,
                     "`callerAddress` has a meaning only in an `@export` function");
@@ -132,6 +136,13 @@ Expr *call_method(Checker *c, Found found, AstExprs args, Span span, Span name, 
     const Decl *method = found.method.decl;
     if (DECL_IS(method, BROKEN)) return abandon_call(c, args, span);
     Expr *receiver = found.value;
+    if (receiver->type->kind == TYPE_POINTER && receiver->type->args.at[0]->kind == TYPE_VOID &&
+        method->function.intrinsic && DECL_IS(method, UNSAFE)) {
+        diag_note(check_error(c, DIAG_BAD_POINTER_OPERATION, name, "`%s` needs to know what `%s` points at",
+                              method->name->text, show_type(c, receiver->type)),
+                  "cast it first, as in `p as *u8`");
+        return abandon_call(c, args, span);
+    }
     if (!takes_receiver_by_value(method))
         receiver = expr_borrow(c, receiver, type_is_mut(method->function.params.at[0].type.type));
     return call_function(c, found.method, receiver, args, span, name, hint);

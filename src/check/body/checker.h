@@ -71,6 +71,10 @@ static inline bool has_error(const Type *type) { return (type->contains & TYPE_H
 static inline bool has_holes(const Type *type) { return (type->contains & TYPE_HAS_UNKNOWN) != 0; }
 static inline bool is_complete(const Type *type) { return type && !has_holes(type); }
 static inline bool is_optional(const Type *type) { return type_is_lang(type, LANG_OPTIONAL); }
+static inline bool is_fallible(const Type *type) { return is_optional(type) || type_is_lang(type, LANG_RESULT); }
+static inline uint32_t payload_variant(const Type *fallible) {
+    return is_optional(fallible) ? VARIANT_SOME : VARIANT_OK;
+}
 // A reference that reads through itself, which a view does not.
 static inline bool is_reference(const Type *type) { return type->kind == TYPE_REF && !type_is_view(type); }
 static inline bool is_mut_reference(const Type *type) { return type->kind == TYPE_REF && type_is_mut(type); }
@@ -337,6 +341,8 @@ Pattern *pattern_new(Checker *c, PatternKind kind, Span span, const Type *type);
 Pattern *pattern_with_parts(Checker *c, PatternKind kind, Span span, const Type *type, uint32_t count);
 Pattern *pattern_around(Checker *c, PatternKind kind, uint32_t variant, const Type *type, Pattern *part);
 Pattern *pattern_binding(Checker *c, Binding *binding);
+// A variant of an optional or a result. If it has a payload, `*payload` becomes the variable that is bound to it.
+Pattern *pattern_of_variant(Checker *c, const Type *type, uint32_t variant, Span span, Expr **payload);
 Expr *expr_is(Checker *c, Span span, Expr *scrutinee, Pattern *pattern);
 
 // branch.c

@@ -120,12 +120,33 @@ static Expr *convert(Checker *c, Expr *expr, const Type *target) {
     return loses_mut ? expr_conversion(c, CAST_POINTER, expr, target) : NULL;
 }
 
+// The payload of an optional or a result converts where no more than a pointer changes, or a reference is read.
+static Expr *convert_payload(Checker *c, Expr *expr, const Type *target) {
+    const Type *type = expr->type;
+    if (!is_fallible(type) || target->kind != TYPE_ADT || target->decl != type->decl) return NULL;
+    const Type *payload = type->args.at[0], *wanted = target->args.at[0];
+    if (is_fallible(wanted) || (!is_optional(type) && type->args.at[1] != target->args.at[1])) return NULL;
+    Arm arms[2] = {0};
+    for (uint32_t variant = 0; variant < 2; variant++) {
+        Expr *part = NULL;
+        arms[variant].pattern = pattern_of_variant(c, type, variant, expr->span, &part);
+        if (variant == payload_variant(type)) {
+            part = payload->kind == TYPE_REF ? coerce_harmlessly(c, part, wanted, COERCE_VALUE)
+                                             : to_erased_owner(c, part, wanted);
+            if (!part) return NULL;
+        }
+        arms[variant].body = expr_aggregate(c, expr->span, target, variant, &part, part != NULL);
+    }
+    return expr_choice(c, expr->span, target, expr, arms, 2);
+}
+
 Expr *coerce_try(Checker *c, Expr *expr, const Type *target, CoerceMode mode) {
     if (expr->type == target || diverges(expr)) return expr;
     if (is_error(expr) || has_error(target)) return expr_error(c, expr->span);
     if (target->kind == TYPE_REF) return to_reference(c, expr, target, mode);
     Expr *result = NULL;
     for (Expr *step = expr; step && !(result = convert(c, step, target));) step = read_through(c, step);
+    if (!result) result = convert_payload(c, expr, target);
     if (result || !is_optional(target)) return result;
     result = coerce_try(c, expr, target->args.at[0], mode);
     return result ? expr_aggregate(c, expr->span, target, VARIANT_SOME, &result, 1) : NULL;
@@ -140,8 +161,7 @@ Expr *coerce_harmlessly(Checker *c, Expr *expr, const Type *target, CoerceMode m
 
 static void explain_mismatch(Checker *c, Diag *diag, Expr *expr, const Type *expected) {
     const Type *type = strip_references(c, expr)->type;
-    bool is_fallible = is_optional(type) || type_is_lang(type, LANG_RESULT);
-    if (is_fallible && type->args.at[0] == expected)
+    if (is_fallible(type) && type->args.at[0] == expected)
         diag_note(diag, "take the value out with `?`, `!`, `??` or a `match`");
     else if (type_is_lang(expected, LANG_RESULT) && expected->args.at[0] == type)
         diag_note(diag, "wrap the value in `Ok(…)`");

@@ -4,8 +4,7 @@
 static Expr *check_fallible(Checker *c, const AstExpr *ast, const Type *hint, const char *op) {
     if (hint && !has_error(hint)) hint = type_result(c->program, hint, primitive(c, TYPE_UNKNOWN));
     Expr *value = check_expr(c, ast, hint), *fallible = value;
-    while (fallible && !is_optional(fallible->type) && !type_is_lang(fallible->type, LANG_RESULT))
-        fallible = read_through(c, fallible);
+    while (fallible && !is_fallible(fallible->type)) fallible = read_through(c, fallible);
     if (fallible) return fallible;
     if (!is_error(value))
         check_error(c, DIAG_BAD_TRY_OPERAND, value->span, "`%s` needs an optional or a result, but this is `%s`", op,
@@ -72,12 +71,9 @@ Expr *check_try(Checker *c, const AstExpr *ast, const Type *hint) {
 
 // The two sides meet in another type than the payload's, as `borrow i32` and `0` do.
 static Expr *coalesce_by_match(Checker *c, Span span, Expr *left, Expr *right, const Type *hint) {
-    Binding *payload = binding_new(c, symbol_intern(c->program->symbols, STR("payload")), left->span,
-                                   left->type->args.at[0], BINDING_LET);
-    uint32_t variant = is_optional(left->type) ? VARIANT_SOME : VARIANT_OK;
-    Arm arms[] = {{pattern_around(c, PATTERN_VARIANT, variant, left->type, pattern_binding(c, payload)), NULL,
-                   expr_variable(c, payload, left->span)},
-                  {pattern_new(c, PATTERN_ANY, right->span, left->type), NULL, right}};
+    Expr *payload = NULL;
+    Pattern *present = pattern_of_variant(c, left->type, payload_variant(left->type), left->span, &payload);
+    Arm arms[] = {{present, NULL, payload}, {pattern_new(c, PATTERN_ANY, right->span, left->type), NULL, right}};
     const Type *type = join_arms(c, arms, 2, hint);
     return expr_choice(c, span, type, left, arms, 2);
 }

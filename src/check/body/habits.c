@@ -52,7 +52,7 @@ bool explain_habit(Checker *c, Diag *diag, AstName name, const Type *type, Expr 
     for (const Habit *habit = habits; habit < habits + COUNT_OF(habits); habit++) {
         if (!symbol_is(name.symbol, habit->foreign)) continue;
         AstName own = {habit->member ? symbol_intern(c->program->symbols, str_from(habit->member)) : NULL, name.span};
-        bool applies = !own.symbol ? is_optional(type) || type_is_lang(type, LANG_RESULT)
+        bool applies = !own.symbol ? is_fallible(type)
                        : value     ? find_member(c, value, own, false, true).value != NULL
                                    : member_find(&c->scope, type, own.symbol).kind == MEMBER_FOUND;
         if (!applies) continue;

@@ -45,8 +45,6 @@ void infer_from(Checker *c, const Type *declared, const Type *given, const Type 
         infer_from(c, declared->args.at[i], given->args.at[i], args);
 }
 
-static bool is_fallible(const Type *type) { return is_optional(type) || type_is_lang(type, LANG_RESULT); }
-
 static void infer_from_hint(Checker *c, const Type *result, const Type *hint, const Type **args) {
     // `e?` and `e!` hint at a result with an unknown error, whichever of the two `e` is.
     bool is_unwrapped = type_is_lang(hint, LANG_RESULT) && hint->args.at[1]->kind == TYPE_UNKNOWN;
@@ -149,6 +147,9 @@ static void learn_bare(Inference *inference, const Input *input, const GenericPa
         if (coerce_try(c, &earlier, type, COERCE_VALUE)) *slot = type;
         return;
     }
+    // A value that cannot be the argument itself may still convert to the default.
+    if (is_borrowed && inference->generics->params.at[param->index]->fallback && !meets_bounds(inference, param, type))
+        return;
     // What will be a part of the result is converted now, since the whole cannot be later.
     const Type *wanted = inference->expected[param->index];
     bool is_part = !is_borrowed && !bare_param(application->result) && is_complete(wanted) && !type_is_unsized(wanted);

@@ -124,6 +124,12 @@ static void report_missing(Search *search, Expr *base) {
     const Type *type = strip_references(c, base)->type;
     if (type_is_sequence(type)) type = type_ref(c->program, type, false);
     if (member_absence_is_reported(&c->scope, type, name)) return;
+    if (type->kind == TYPE_POINTER &&
+        member_find(&c->scope, type_pointer(c->program, type->args.at[0], true), name.symbol).kind == MEMBER_FOUND) {
+        check_error(c, DIAG_BAD_POINTER_OPERATION, name.span, "`%s` needs a `*mut` pointer, but this is `%s`",
+                    name.symbol->text, show_type(c, type));
+        return;
+    }
     bool is_declared = type->kind == TYPE_ADT || type->kind == TYPE_DYN;
     DiagKind kind = !is_declared ? DIAG_NO_SUCH_MEMBER : search->is_call ? DIAG_UNKNOWN_NAME : DIAG_UNKNOWN_FIELD;
     Diag *diag = check_error(c, kind, name.span, "`%s` has no %s `%s`", show_type(c, type),
@@ -132,7 +138,7 @@ static void report_missing(Search *search, Expr *base) {
                                              : "member",
                              name.symbol->text);
     if (explain_habit(c, diag, name, type, base)) return;
-    if (is_optional(type) || type_is_lang(type, LANG_RESULT))
+    if (is_fallible(type))
         diag_note(diag, "to reach what it holds, use `?`, `!`, `??` or a `match` first");
     else if (type->kind == TYPE_PARAM)
         diag_note(diag, "a type parameter has only the methods of its bounds");

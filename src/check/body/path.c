@@ -120,12 +120,29 @@ static Path check_static_member(Checker *c, const Type *type, const AstExpr *ast
     return path_of_item(c, member.item, name, ast->member.args, ast->span, hint);
 }
 
+// Where a function is expected, a variant with payloads stands for the closure that builds it.
+static Expr *variant_value(Checker *c, Path path, const AstExpr *ast, const Type *hint) {
+    uint32_t count = path.type->decl->adt.variants.at[path.variant].fields.len;
+    if (count == 0 || !signature_hint(hint)) return construct_variant(c, path, NULL, ast->span, hint);
+    AstParam *params = ARENA_ARRAY(c->arena, AstParam, count);
+    AstExpr callee = *ast, **args = ARENA_ARRAY(c->arena, AstExpr *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        Symbol name = symbol_intern(c->program->symbols, str_from(arena_printf(c->arena, "payload_%u_", i)));
+        params[i] = (AstParam){.span = ast->span, .name = {name, ast->span}};
+        args[i] = ARENA_NEW(c->arena, AstExpr);
+        *args[i] = (AstExpr){.kind = AST_EXPR_NAME, .span = ast->span, .name = {name, ast->span, {0}}};
+    }
+    AstExpr body = {.kind = AST_EXPR_CALL, .span = ast->span, .call = {&callee, {args, count}}};
+    AstExpr closure = {.kind = AST_EXPR_CLOSURE, .span = ast->span, .closure = {{params, count}, .body = &body}};
+    return check_closure(c, &closure, hint, NULL);
+}
+
 static Expr *path_as_value(Checker *c, Path path, const AstExpr *ast, const Type *hint) {
     switch (path.kind) {
     case PATH_VALUE: return path.value;
     case PATH_MEMBER: return check_member(c, path.value, ast, hint);
     case PATH_FUNCTION: return decay_unless_hinted(c, function_value(c, path.function, ast->span, hint), hint);
-    case PATH_VARIANT: return construct_variant(c, path, NULL, ast->span, hint);
+    case PATH_VARIANT: return variant_value(c, path, ast, hint);
     case PATH_TYPE:
     case PATH_PACKAGE: break;
     }

@@ -28,6 +28,17 @@ Pattern *pattern_binding(Checker *c, Binding *binding) {
     return pattern;
 }
 
+Pattern *pattern_of_variant(Checker *c, const Type *type, uint32_t variant, Span span, Expr **payload) {
+    Pattern *pattern = pattern_with_parts(c, PATTERN_VARIANT, span, type, type_field_count(c->worker, type, variant));
+    pattern->variant = variant;
+    if (pattern->parts.len == 0) return pattern;
+    Binding *binding = binding_new(c, symbol_intern(c->program->symbols, STR("payload")), span,
+                                   type_field(c->worker, type, variant, 0), BINDING_LET);
+    pattern->parts.at[0] = pattern_binding(c, binding);
+    *payload = expr_variable(c, binding, span);
+    return pattern;
+}
+
 Expr *expr_is(Checker *c, Span span, Expr *scrutinee, Pattern *pattern) {
     Expr *expr = expr_new(c, EXPR_IS, span, primitive(c, TYPE_BOOL));
     expr->is.scrutinee = scrutinee;

@@ -35,12 +35,13 @@ Expr *check_discarded(Checker *c, const AstExpr *ast) {
 
 static Expr *check_assignment(Checker *c, const AstStmt *ast) {
     Expr *target = check_expr(c, ast->assign.target, NULL);
-    if (!is_error(target) && !expr_is_place(target) && !(ast->assign.is_compound && is_reference(target->type))) {
-        check_error(c, DIAG_NOT_A_PLACE, target->span, "this is a value, not a place, so it cannot be assigned");
+    if (!is_error(target) && !expr_is_place(target) && !is_reference(target->type)) {
+        check_error(c, DIAG_BAD_ASSIGNMENT_TARGET, target->span,
+                    "this is a value, not a place, so it cannot be assigned");
         target = expr_error(c, target->span);
     }
     if (ast->assign.is_compound) return check_compound(c, ast, target);
-    bool writes_referent = is_fixed_reference(target);
+    bool writes_referent = is_fixed_reference(target) || (!expr_is_place(target) && is_reference(target->type));
     if (writes_referent) target = read_through(c, target);
     Expr *value = check_expr(c, ast->assign.value, target->type);
     while (writes_referent && is_reference(target->type) && !coerce_try(c, value, target->type, COERCE_VALUE))
