@@ -47,6 +47,11 @@ def test_the_library_on_the_host(t, sanitizer):
     expect_library_tests_passed(outcome.stdout + outcome.stderr)
 
 
+def test_the_library_under_the_interpreter(t):
+    outcome = t.novac('test', '--kernel', 'host', '--interp', LIBRARY_TESTS, FIXTURES / 'on_host.nova')
+    expect_library_tests_passed(outcome.expect_status(0).stdout + outcome.stderr)
+
+
 @each({'native': [], 'interpreted': ['--interp']})
 def test_a_log_line_is_cut_between_characters(t, flags):
     t.write('a.nova', 'fn main() { Log.warn($"{42:x} lost"); Log.error($"{1:255}é and more"); }')

@@ -96,7 +96,8 @@ void collector_release(Host *host);
 
 // port.c
 
-void port_drain(Host *host);
+// Runs the deferred callbacks, if no thread is in a read section. Says whether it ran any.
+bool port_run_deferred(Host *host);
 
 // report.c
 

@@ -33,7 +33,7 @@ static int run_entry(Host *host, const Decl *entry) {
                      ? (int)(integer_load(machine, result, function->result) & UINT8_MAX)
                      : type_is_lang(function->result, LANG_RESULT) && report_error(host, result, function->result);
     collector_end_thread();
-    port_drain(host);
+    while (port_run_deferred(host)) continue;
     bool is_alone = true;
     for (uint32_t i = 1; i < host->fibers.len; i++) is_alone &= host->fibers.at[i]->is_done;
     fflush(stdout);

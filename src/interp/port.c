@@ -94,27 +94,28 @@ static void park(Host *host, const Call *call) {
 
 static void unpark(Host *host, const Call *call) { state_store(host, call, 1); }
 
-void port_drain(Host *host) {
-    while (host->deferred.len) {
-        Deferred deferred = VEC_POP(&host->deferred);
-        host_call(host, code_at(&host->machine, deferred.callback), &deferred.head, 1);
-    }
+static bool has_readers(const Host *host) {
+    for (uint32_t i = 0; i < host->fibers.len; i++)
+        if (host->fibers.at[i]->atomic_depth > 0) return true;
+    return false;
+}
+
+bool port_run_deferred(Host *host) {
+    uint32_t count = has_readers(host) ? 0 : host->deferred.len;
+    // What the callbacks defer has not had its grace period.
+    const Deferred *due = arena_copy(&host->machine.arena, host->deferred.at, count * sizeof(Deferred));
+    host->deferred.len -= count;
+    for (uint32_t i = 0; i < count; i++) host_call(host, code_at(&host->machine, due[i].callback), &due[i].head, 1);
+    return count > 0;
 }
 
 static void grace_wait(Host *host, const Call *call) {
     might_sleep(host, call);
-    bool has_readers = false;
-    for (uint32_t i = 0; i < host->fibers.len; i++) has_readers |= host->fibers.at[i]->atomic_depth > 0;
-    host->current->awaits_grace = has_readers;
-    if (has_readers) {
+    host->current->awaits_grace = has_readers(host);
+    if (host->current->awaits_grace)
         host_wait(host, false);
-        return;
-    }
-    // Only what was deferred before this moment has had its grace period.
-    uint32_t count = is_called(call, "nv_port_grace_drain") ? host->deferred.len : 0;
-    const Deferred *due = arena_copy(&host->machine.arena, host->deferred.at, count * sizeof(Deferred));
-    host->deferred.len -= count;
-    for (uint32_t i = 0; i < count; i++) host_call(host, code_at(&host->machine, due[i].callback), &due[i].head, 1);
+    else if (is_called(call, "nv_port_grace_drain"))
+        port_run_deferred(host);
 }
 
 static void grace_defer(Host *host, const Call *call) {

@@ -130,6 +130,7 @@ static void thread_sleep(Host *host, const Call *call) {
     enum { NANOSECONDS_PER_MILLISECOND = 1000000 };
     Fiber *fiber = host->current;
     uint64_t now = clock_now_ns(), millis = arg_integer(host, call, 0);
+    if (!fiber->wakes_at) port_run_deferred(host);
     if (!fiber->wakes_at) fiber->wakes_at = millis >> 40 ? UINT64_MAX : now + millis * NANOSECONDS_PER_MILLISECOND;
     if (now >= fiber->wakes_at)
         fiber->wakes_at = 0;
