@@ -6,7 +6,7 @@ from . import twins
 from .bench import Batch, Crash, split_output
 
 OWNERSHIP_CODES = {'N0212', 'N0240', 'N0241', 'N0242', 'N0243', 'N0244', 'N0245', 'N0250', 'N0251', 'N0252', 'N0272'}
-STORES_IN_PLACE = re.compile(r'put\(|swap::|&mut (Vec<)?&|\.push\(|(\]|\.[xyrm]) = ')
+STORES = re.compile(r'put\(|swap::|&mut (Vec<)?&|\.push\(|(\]|\.[xyrm]|^v\d+) = ')
 
 
 def batch_of(functions, language='nova'):
@@ -83,8 +83,8 @@ def explain_lenience(bench, functions):
     left = [lines for lines, fails in zip(functions, unexplained(functions)) if fails] if functions else []
     bench.counts['only novac accepts: loans follow each path'] += len(functions) - len(left)
     for lines in shrink(left, unexplained):
-        if any(STORES_IN_PLACE.search(line.rust) for line in lines):
-            bench.counts['only novac accepts: a store does not reach earlier copies'] += 1
+        if any(STORES.search(line.rust) for line in lines):
+            bench.counts['only novac accepts: a store affects only what comes after it'] += 1
         else:
             bench.fault('only novac accepts this, under no documented rule', batch_of([lines]).program())
 
