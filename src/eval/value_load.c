@@ -1,5 +1,6 @@
 // From the machine's memory to a Value, which outlives the machine.
 #include "eval/machine.h"
+#include "types/properties.h"
 
 static Value *keep_values(Machine *machine, uint64_t count) {
     machine_spend(machine, count);
@@ -117,6 +118,9 @@ static Value address_load(Machine *machine, Bytes bytes, const Type *type) {
         return (Value){.kind = VALUE_TEXT, .type = type, .text = str_copy(worker->keep, text)};
     }
     if (!block->type) refuse_pointer(machine, "that only C knows");
+    bool can_change = type_is_mut(type) || type_has_cell(worker, wanted) || type_is_pinned(worker, wanted);
+    if (!block->item && type->kind == TYPE_REF && can_change)
+        refuse_pointer(machine, "through which a temporary could be changed; give that a `static` of its own");
     address->item = block->item;
     if (!block->item) address->object = block_value(machine, block);
     path_find(machine, address, block, offset, wanted);
@@ -129,6 +133,13 @@ static Value function_load(Machine *machine, Bytes bytes, const Type *type) {
     return (Value){.kind = VALUE_FUNCTION, .type = type, .function = &code_at(machine, pointer)->item};
 }
 
+static Value *keep_elements(Machine *machine, uint64_t count) {
+    if (count > CONSTANT_MEMORY_LIMIT / sizeof(Value))
+        machine_fault(machine, FAULT_LIMIT, "its value needs more than %u MiB",
+                      (unsigned)(CONSTANT_MEMORY_LIMIT >> 20));
+    return keep_values(machine, count);
+}
+
 static Value array_load(Machine *machine, Bytes bytes, const Type *type) {
     const Type *element = type->args.at[0];
     uint64_t stride = size_of(machine, element), count = type->args.at[1]->value,
@@ -136,10 +147,7 @@ static Value array_load(Machine *machine, Bytes bytes, const Type *type) {
     bool repeats = count > 1 && memcmp(bytes.data, bytes.data + stride, rest) == 0 &&
                    memcmp(bytes.shadow, bytes.shadow + stride, rest * sizeof(Shadow)) == 0;
     if (repeats) count = 1;
-    if (count > CONSTANT_MEMORY_LIMIT / sizeof(Value))
-        machine_fault(machine, FAULT_LIMIT, "its value needs more than %u MiB",
-                      (unsigned)(CONSTANT_MEMORY_LIMIT >> 20));
-    Value *items = keep_values(machine, count);
+    Value *items = keep_elements(machine, count);
     for (uint64_t i = 0; i < count; i++) items[i] = value_load(machine, bytes_at(bytes, i * stride), element);
     return (Value){.kind = repeats ? VALUE_REPEAT : VALUE_AGGREGATE, .type = type, .items = {items, (uint32_t)count}};
 }
@@ -157,11 +165,36 @@ static Value aggregate_load(Machine *machine, Bytes bytes, const Type *type) {
     return (Value){.kind = VALUE_AGGREGATE, .variant = variant, .type = type, .items = {items, count}};
 }
 
+// The elements lie in the slots whatever the tag says, so they are kept as the variant that has them.
+static Value fixed_vector_load(Machine *machine, Bytes bytes, const Type *type) {
+    Worker *worker = machine->worker;
+    const uint64_t *offsets = layout_of(worker, type)->offsets[0];
+    const Type *slots = type_field(worker, type, 0, 1);
+    uint32_t filled = type_variant_count(worker, slots) - 1;
+    const Type *array = type_field(worker, slots, filled, 0), *element = array->args.at[0];
+    Value *parts = keep_values(machine, 3);
+    parts[0] = value_load(machine, bytes_at(bytes, offsets[0]), type_field(worker, type, 0, 0));
+    parts[1] = (Value){.kind = VALUE_AGGREGATE, .type = slots};
+    uint64_t stride = size_of(machine, element), count = array->args.at[1]->value;
+    if (parts[0].bits != 0 && stride != 0) {
+        Bytes first = bytes_at(bytes, offsets[1] + layout_of(worker, slots)->offsets[filled][0]);
+        Value *items = keep_elements(machine, count);
+        for (uint64_t i = 0; i < count; i++)
+            items[i] = i < parts[0].bits ? value_load(machine, bytes_at(first, i * stride), element)
+                                         : (Value){.kind = VALUE_ZERO, .type = element};
+        parts[2] = (Value){.kind = VALUE_AGGREGATE, .type = array, .items = {items, (uint32_t)count}};
+        parts[1].variant = filled;
+        parts[1].items = (ValueList){&parts[2], 1};
+    }
+    return (Value){.kind = VALUE_AGGREGATE, .type = type, .items = {parts, 2}};
+}
+
 Value value_load(Machine *machine, Bytes bytes, const Type *type) {
     uint64_t size = size_of(machine, type);
     const Value *symbol = symbol_at(machine, bytes, type, size);
     if (symbol) return *symbol;
     if (type->kind == TYPE_ARRAY) return array_load(machine, bytes, type);
+    if (type_is_lang(type, LANG_FIXED_VECTOR)) return fixed_vector_load(machine, bytes, type);
     if (type->kind == TYPE_ADT || type->kind == TYPE_TUPLE || type->kind == TYPE_CLOSURE)
         return aggregate_load(machine, bytes, type);
     if (type->kind == TYPE_REF || type->kind == TYPE_POINTER) return address_load(machine, bytes, type);

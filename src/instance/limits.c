@@ -1,4 +1,5 @@
 #include "instance/limits.h"
+#include "instance/override.h"
 #include "instance/targets.h"
 #include "types/layout.h"
 #include "types/properties.h"
@@ -8,6 +9,7 @@ typedef struct {
     Map judged;    // types
     Map collected; // the contents of a `Gc`, and the structs reported for one
     Map guards;    // reported, by node and type
+    Map overrides; // the impls that were reported
     bool too_large;
 } Limits;
 
@@ -49,16 +51,17 @@ static bool check_unguarded(Limits *limits, const Node *node, Span span, const D
 
 typedef VEC(const Type *) Types;
 
-// The type and everything that it can own, through any container.
+// The type and everything that it can own, through any container. Types that grow without end are cut off.
 static Types owned_types(Worker *worker, const Type *root) {
-    enum { GROWTH_LIMIT = 16 };
+    enum { GROWTH_LIMIT = 16, GROWN_TYPES_LIMIT = 1024 };
+    uint32_t grown = 0;
     Types found = {0};
     Map seen = {0};
     VEC_PUSH(worker->scratch, &found, root);
     for (uint32_t next = 0; next < found.len; next++) {
         const Type *type = found.at[next];
-        if (map_get(&seen, type) || type->depth > root->depth + GROWTH_LIMIT || type_is_lang(type, LANG_GC) ||
-            type->kind == TYPE_DYN || !type_needs_drop(worker, type))
+        if (map_get(&seen, type) || type_is_lang(type, LANG_GC) || type->kind == TYPE_DYN ||
+            !type_needs_drop(worker, type) || (type->depth > root->depth + GROWTH_LIMIT && ++grown > GROWN_TYPES_LIMIT))
             continue;
         map_put(worker->scratch, &seen, type, type);
         for (uint32_t i = 0; i < type->args.len; i++) VEC_PUSH(worker->scratch, &found, type->args.at[i]);
@@ -145,5 +148,8 @@ void limits_check(Worker *worker, const InstanceGraph *graph) {
     Limits limits = {.worker = worker};
     for (uint32_t i = 0; i < worker->diags->list.len; i++)
         limits.too_large |= worker->diags->list.at[i]->kind == DIAG_TYPE_TOO_LARGE;
-    for (uint32_t i = 0; i < graph->nodes.len; i++) check_node(&limits, graph->nodes.at[i]);
+    for (uint32_t i = 0; i < graph->nodes.len; i++) {
+        check_node(&limits, graph->nodes.at[i]);
+        override_check(worker, graph->nodes.at[i], &limits.overrides);
+    }
 }

@@ -2,6 +2,7 @@
 #include "instance/limits.h"
 #include "instance/provenance.h"
 #include "instance/targets.h"
+#include "instance/unsized.h"
 #include "nir/build.h"
 #include "types/properties.h"
 
@@ -90,7 +91,10 @@ static void add_call(Finder *finder, Site site, const Item *item, const Operand 
     Worker *worker = finder->worker;
     const Instance *callee =
         item->instance ? item->instance : instance_of(worker, instance_item(worker, finder->node->instance, item->ref));
-    if (callee->kind == INSTANCE_INTRINSIC) callee = intrinsic_target(worker, callee);
+    if (callee->kind == INSTANCE_INTRINSIC) {
+        unsized_check_intrinsic(worker, finder->node, site.span, callee);
+        callee = intrinsic_target(worker, callee);
+    }
     if (callee && has_deferred_params(callee->item.decl)) {
         add_deferred_calls(finder, site, callee->item.decl, args);
         site.forwards = true;
@@ -192,7 +196,9 @@ static void add_body(Finder *finder, const Body *body) {
         site.guard = held_guard(worker, finder->node, body, i, &next_held);
         add_inst(finder, body, inst, site);
     }
-    if (body->decl) add_values(finder, body);
+    if (!body->decl) return;
+    add_values(finder, body);
+    unsized_check_body(worker, finder->node, body);
 }
 
 void sites_find(Worker *worker, Node *node, const Summary *summary) {

@@ -53,6 +53,7 @@ typedef enum { BUILTIN_BOUNDS(AS_BOUND) } BuiltinBound;
     X(WILD, "wild")                /* struct Wild<T> { value: T; } */                                              \
     X(GC, "gc")                    /* struct Gc<T> */                                                              \
     X(GC_WRAP, "gcWrap")           /* fn <T>(value: T) -> Gc<T>, which panics when memory runs out */              \
+    X(FIXED_VECTOR, "fixedVector") /* struct { used: usize; slots: an enum whose last variant is the array } */    \
     X(CODE_BUFFER, "codeBuffer")                                                                                   \
     X(EXEC_BUFFER, "execBuffer")                                                                                   \
     X(PER_CPU, "perCpu")         /* struct PerCpu<T>, with the static function `constant` */                       \

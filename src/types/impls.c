@@ -210,6 +210,14 @@ static Selection search_impls(Selector selector, const Type *subject, const Type
     return found;
 }
 
+bool impl_has_fallback(Worker *worker, const Type *subject, const Type *bound) {
+    Selector selector = {worker, NULL, SELECTION_DEPTH_LIMIT + subject->depth};
+    Selection unused;
+    for (const DeclLink *link = shelf_get(worker, SHELF_GENERIC, bound->decl, 0); link; link = link->next)
+        if (DECL_IS(link->decl, FALLBACK) && try_impl(selector, link->decl, subject, bound, &unused)) return true;
+    return false;
+}
+
 static bool answer_equal(const void *record, const void *key) {
     const Answer *a = record, *b = key;
     return a->subject == b->subject && a->bound == b->bound;

@@ -30,6 +30,8 @@ bool impl_index_add(Worker *worker, const Decl *impl);
 void impl_index_seal(ImplIndex *index);
 // An impl that overlaps this one, or NULL. Asking for every impl finds every pair from at least one side.
 const Decl *impl_find_overlap(Worker *worker, const Decl *impl);
+// Whether a `@fallback` impl would give the concrete `subject` the bound if no other did.
+bool impl_has_fallback(Worker *worker, const Type *subject, const Type *bound);
 
 typedef enum {
     SELECTED_NONE,
