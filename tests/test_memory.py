@@ -98,6 +98,12 @@ def test_sealing_flushes_the_instruction_cache_on_aarch64(t):
     expect(re.search(r'R_AARCH64_CALL26 .* __clear_cache.* mprotect', calls, re.DOTALL), calls)
 
 
+def test_the_benchmark_programs_are_valid(t):
+    folder = ROOT / 'bench/programs'
+    for source in (*folder.glob('memory/*.nova'), *folder.glob('modes/*.nova')):
+        t.novac('check', source, *source.parent.glob('support/*.nova')).expect_status(0)
+
+
 def wrapped(value):
     return (value + 2 ** 63) % 2 ** 64 - 2 ** 63
 

@@ -23,7 +23,8 @@ static Node *ring(uint64_t value) {
 
 int main(void) {
     GC_INIT();
-    Node **rings = GC_MALLOC(50000 * sizeof(Node *));
+    // A root: clang keeps only a pointer outside the array, which the collector would not recognise.
+    Node **rings = GC_MALLOC_UNCOLLECTABLE(50000 * sizeof(Node *));
     for (uint64_t value = 0; value < 50000; value++) rings[value] = ring(value);
     uint64_t sum = 0;
     for (size_t step = 0; step < 1000000; step++) {
