@@ -207,6 +207,8 @@ void report_universal(Borrows *b, Var source, Finding finding) {
 
 // Conflicts.
 
+enum { NEARBY_USES = 24 }; // how far to look for what a use is the first step of
+
 static bool is_spelled_borrow(const Borrows *b, const Use *use) {
     Span span = inst_at(b, use->point)->span;
     return span.start && str_starts_with(sources_text(b->line->worker->program->sources, span), STR("borrow "));
@@ -218,18 +220,38 @@ static bool begins_assignment(const Borrows *b, const Use *use) {
     if (use->kind == USE_WRITE || inst->flags & (INST_FOR_WRITE | INST_OVERWRITE)) return true;
     const Timeline *line = b->line;
     const Use *end = &line->uses.at[line->first_use[line->stretches[line->stretch_of[use->point]].last + 1]];
-    for (const Use *later = use; later < end && later < use + 16; later++)
+    for (const Use *later = use; later < end && later < use + NEARBY_USES; later++)
         if (later->kind == USE_WRITE && later->place == use->place && later->span.start == use->span.start) return true;
     return false;
+}
+
+// Whether the shared borrow only leads, through `@view`, `@deref` or `@index`, to a value that is copied.
+static bool begins_read(const Borrows *b, const Use *use) {
+    const Place *places = b->body->places.at;
+    const Use *end = b->line->uses.at + b->line->uses.len;
+    PlaceId reference = inst_at(b, use->point)->dest;
+    for (const Use *later = use + 1; later < end && later < use + NEARBY_USES; later++) {
+        if (places[later->place].root != reference || later->kind >= USE_DROP || later->kind == USE_LENGTH) continue;
+        if (b->body->locals.at[later->local].name) return false;
+        if (later->kind == USE_COPY && later->place != reference) return true;
+        const Inst *inst = inst_at(b, later->point);
+        uint64_t accessors = DECL_FLAG(VIEW) | DECL_FLAG(DEREF) | DECL_FLAG(INDEX);
+        if (inst->op != OP_CALL || !(b->body->items.at[inst->detail].ref.decl->flags & accessors)) return false;
+        reference = inst->dest;
+    }
+    return false;
+}
+
+// A shared borrow that the user did not write counts as a read when it is of something Copy.
+static bool is_read(const Borrows *b, const Use *use) {
+    if (use->kind != USE_BORROW) return use->kind < USE_BORROW;
+    if (is_spelled_borrow(b, use) || type_is_view(place_type(b->body, inst_at(b, use->point)->dest))) return false;
+    return type_is_copy(b->line->worker, place_type(b->body, use->place)) || begins_read(b, use);
 }
 
 static Diag *report_use(Borrows *b, const Loan *loan, const Use *use) {
     Diags *diags = b->line->worker->diags;
     const char *name = describe_place(b->line, use->place), *how = loan->use->kind == USE_BORROW_MUT ? "mutably " : "";
-    bool reads = use->kind < USE_BORROW || (use->kind == USE_BORROW && !is_spelled_borrow(b, use) &&
-                                            type_is_copy(b->line->worker, place_type(b->body, use->place)) &&
-                                            !type_is_unsized(place_type(b->body, use->place)) &&
-                                            type_is_view(place_type(b->body, inst_at(b, use->point)->dest)) == false);
     Diag *diag;
     if (begins_assignment(b, use)) {
         diag = diag_report(diags, DIAG_WRITE_WHILE_BORROWED, use->span, "cannot assign to %s while it is %sborrowed",
@@ -245,7 +267,7 @@ static Diag *report_use(Borrows *b, const Loan *loan, const Use *use) {
                            "%s is destroyed while it is still borrowed", is_named ? name : "a temporary");
         diag_primary(diag, is_named ? "its scope ends here" : "the temporary ends with this statement");
         if (!is_named) diag_note(diag, "bind the value with `let`, so that it lasts to the end of the block");
-    } else if (reads) {
+    } else if (is_read(b, use)) {
         diag = diag_report(diags, DIAG_READ_WHILE_BORROWED, use->span, "cannot read %s while it is mutably borrowed",
                            name);
         diag_primary(diag, "read here");
