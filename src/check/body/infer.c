@@ -128,6 +128,14 @@ static const Type *natural_type(const Inference *inference, const GenericParam *
     return value->type;
 }
 
+// Whether the parameter is an argument of a bound on another, and has a default.
+static bool is_second_choice(const Inference *inference, const GenericParam *param) {
+    const GenericParam *own = inference->generics->params.at[param->index];
+    for (uint32_t i = 0; own->fallback && i < inference->generics->predicates.len; i++)
+        if (type_mentions(inference->generics->predicates.at[i].bound.type, own)) return true;
+    return false;
+}
+
 static void learn_bare(Inference *inference, const Input *input, const GenericParam *param) {
     Checker *c = inference->c;
     const Application *application = inference->application;
@@ -147,9 +155,8 @@ static void learn_bare(Inference *inference, const Input *input, const GenericPa
         if (coerce_try(c, &earlier, type, COERCE_VALUE)) *slot = type;
         return;
     }
-    // A value that cannot be the argument itself may still convert to the default.
-    if (is_borrowed && inference->generics->params.at[param->index]->fallback && !meets_bounds(inference, param, type))
-        return;
+    // A value that cannot stand for a key, as the `Q` of `Q = K`, may still convert to one.
+    if (is_borrowed && is_second_choice(inference, param) && !meets_bounds(inference, param, type)) return;
     // What will be a part of the result is converted now, since the whole cannot be later.
     const Type *wanted = inference->expected[param->index];
     bool is_part = !is_borrowed && !bare_param(application->result) && is_complete(wanted) && !type_is_unsized(wanted);

@@ -66,10 +66,11 @@ static bool try_field(Search *search, Expr *base) {
 static bool try_views(Search *search, Expr *value) {
     Checker *c = search->c;
     bool is_view = type_is_view(value->type);
-    if (is_view && !type_is_mut(value->type)) return try_method(search, value);
+    bool is_shared_view = is_view && !type_is_mut(value->type);
+    if (is_shared_view && try_method(search, value)) return true;
     Expr *sequence = sequence_of(c, value);
     if (!sequence) return false;
-    bool prefers_mut = is_view && !place_blocker(value, true);
+    bool prefers_mut = is_view && !is_shared_view && !place_blocker(value, true);
     return try_method(search, expr_borrow(c, sequence, prefers_mut)) ||
            (sequence->type->kind != TYPE_CHARS && try_method(search, expr_borrow(c, sequence, !prefers_mut)));
 }
