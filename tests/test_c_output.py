@@ -39,6 +39,12 @@ def test_warning_free_with_line_directives(t):
         t.run(build_program(t, configuration, folder)).expect_status(0)
 
 
+def test_odd_logic_draws_no_warning(t):
+    folder = t.emit_c('--debug', ROOT / 'tests/cases/c-output/odd-logic.nova')
+    for configuration in GCC, CLANG:
+        t.run(build_program(t, configuration, folder)).expect_status(0)
+
+
 def test_runtime_words_every_panic_as_the_compiler_does(_):
     kinds = re.findall(r'X\((\w+), +"(.*)"\)', (ROOT / 'src/types/builtin.h').read_text().partition('PANIC_KINDS')[2])
     runtime = (ROOT / 'runtime/nova_rt_core.c').read_text()

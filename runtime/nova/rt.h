@@ -88,10 +88,10 @@ typedef unsigned long uint64_t, uintptr_t;
     NV_ALLOW("-Wfree-nonheap-object") NV_ALLOW("-Wmissing-braces") NV_ALLOW("-Wmissing-field-initializers")
 #if defined(__clang__)
 #define NV_GENERATED_CODE                                                                                            \
-    NV_ALLOW("-Wunknown-warning-option") NV_ALLOW_COMMON NV_ALLOW("-Wself-assign") NV_ALLOW("-Wnull-dereference")    \
+    NV_ALLOW("-Wunknown-warning-option") NV_ALLOW_COMMON NV_ALLOW("-Wnull-dereference")                              \
     NV_ALLOW("-Wtautological-pointer-compare") NV_ALLOW("-Wunneeded-internal-declaration")                           \
     NV_ALLOW("-Wincompatible-library-redeclaration") NV_ALLOW("-Wbuiltin-requires-header")                           \
-    NV_ALLOW("-Wxor-used-as-pow") NV_ALLOW("-Wnull-pointer-arithmetic") NV_ALLOW("-Wbitwise-instead-of-logical")     \
+    NV_ALLOW("-Wnull-pointer-arithmetic") NV_ALLOW("-Wbitwise-instead-of-logical")                                   \
     NV_PRAGMA(STDC FP_CONTRACT OFF)
 #elif NV_GNU
 #define NV_GENERATED_CODE                                                                                            \
@@ -99,7 +99,7 @@ typedef unsigned long uint64_t, uintptr_t;
     NV_ALLOW("-Wstringop-overflow") NV_ALLOW("-Wstringop-overread") NV_ALLOW("-Wdangling-pointer")                   \
     NV_ALLOW("-Wuse-after-free") NV_ALLOW("-Wrestrict") NV_ALLOW("-Wbuiltin-declaration-mismatch")                   \
     NV_ALLOW("-Wdiv-by-zero") NV_ALLOW("-Waggressive-loop-optimizations") NV_ALLOW("-Wnonnull")                      \
-    NV_ALLOW("-Walloc-size-larger-than=") NV_ALLOW("-Wreturn-local-addr")                                      \
+    NV_ALLOW("-Walloc-size-larger-than=") NV_ALLOW("-Wreturn-local-addr")                                            \
     NV_ALLOW("-Wsign-compare") NV_ALLOW("-Wbool-operation")
 #else
 #define NV_GENERATED_CODE

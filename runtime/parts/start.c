@@ -26,6 +26,7 @@ static _Thread_local struct {
     void *signal_stack;
     void (*at_end[THREAD_END_LIMIT])(void);
     size_t at_end_count;
+    bool is_exiting;
 } this_thread;
 
 _Noreturn void nv_raise(uint32_t kind, struct nv_str message, NV_SITE_PARAMS) {
@@ -125,7 +126,15 @@ void nv_start(int argc, char **argv) {
     sigaction(SIGBUS, &action, &earlier_bus);
 }
 
+// Two threads may not run `exit` at once, so the later one waits here for the end.
+static void claim_exit(void) {
+    static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
+    if (!this_thread.is_exiting) pthread_mutex_lock(&exiting);
+    this_thread.is_exiting = true;
+}
+
 _Noreturn void nv_exit(int status) {
+    claim_exit();
     bool failed_before = ferror(stdout), fails_now = fflush(stdout) != 0;
     // A reader that went away, as `head` does, needs no message.
     if ((failed_before || fails_now) && errno != EPIPE)

@@ -110,7 +110,10 @@ static CExpr integer_binary(Function *f, const Type *type, CExpr left, CExpr rig
     }
     if (op == BINARY_SHIFT_LEFT || (op == BINARY_MULTIPLY && type->kind == TYPE_U16))
         return wrapping_binary(w, type, left, symbols[op], right);
-    if (is_shift || right.flags & EXPR_LITERAL) left = typed(w, left, type);
+    if (op == BINARY_BIT_XOR && left.flags & EXPR_LITERAL)
+        left = expr_cast(w, type_use(w, type), left); // clang takes `2 ^ 8` for a power
+    else if (is_shift || right.flags & EXPR_LITERAL)
+        left = typed(w, left, type);
     return narrowed(w, expr_binary(w, left, symbols[op], right), type);
 }
 

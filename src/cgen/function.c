@@ -130,22 +130,31 @@ static void write_jump(Function *f) {
                                        : "continue;");
 }
 
+static void write_exit(Function *f, const char *statement) {
+    line_write(f, statement);
+    f->has_exit = true;
+}
+
+static bool returns_value(Function *f) {
+    return !is_nothing(f->w, local_type(f->body, 0)) && !is_large(f->w, local_type(f->body, 0));
+}
+
 // The last `return` cannot be reached if every branch before it returned a value directly.
 static void write_return(Function *f) {
     const Type *type = local_type(f->body, 0);
     bool is_last = next_written(f, f->at) == f->body->insts.len;
-    bool has_value = !is_nothing(f->w, type) && !is_large(f->w, type);
+    bool has_value = returns_value(f);
     if (type->kind == TYPE_NEVER)
-        line_write(f, "NV_UNREACHABLE();");
+        write_exit(f, "NV_UNREACHABLE();");
     else if (!is_last || (has_value && f->variables[0].name))
-        line_write(f, has_value ? format(f->w, "return %s;", local_name(f, 0)) : "return;");
+        write_exit(f, has_value ? format(f->w, "return %s;", local_name(f, 0)) : "return;");
 }
 
 static void write_panic(Function *f) {
 #define AS_NAME(name, reason) #name,
     static const char *const kinds[] = {"", PANIC_KINDS(AS_NAME)};
 #undef AS_NAME
-    line_write(f, format(f->w, "nv_panic(NV_PANIC_%s, %s);", kinds[f->inst->kind], inst_site(f)));
+    write_exit(f, format(f->w, "nv_panic(NV_PANIC_%s, %s);", kinds[f->inst->kind], inst_site(f)));
 }
 
 static void write_control(Control *c) {
@@ -173,7 +182,7 @@ static void write_control(Control *c) {
         if (!has_returned) write_return(f);
         break;
     case OP_PANIC: write_panic(f); break;
-    default: line_write(f, "NV_UNREACHABLE();");
+    default: write_exit(f, "NV_UNREACHABLE();");
     }
 }
 
@@ -250,6 +259,7 @@ void write_function(Writer *w, Entity *entity, const Instance *instance, const B
     size_t body_start = w->text.len;
     f->indent = 1;
     write_body(&control);
+    if (!f->has_exit && returns_value(f)) write_exit(f, "NV_UNREACHABLE();"); // gcc wants one after an endless loop
     f->indent = 0;
     line_write(f, "}");
     write_prologue(f, body_start);

@@ -51,6 +51,7 @@ typedef struct {
     const Inst *inst;
     Traits traits;
     bool has_returned; // it became the `return` that follows it
+    bool has_exit;     // some statement so far returns or panics
     uint32_t indent, point, line;
     const SourceFile *line_file;
 } Function;

@@ -235,6 +235,8 @@ static void store_value(Function *f, CExpr value) {
     const Place *place = &f->body->places.at[dest];
     bool declares =
         place->kind == PLACE_LOCAL && place->index > f->body->param_count && !f->variables[place->index].is_declared;
+    const char *name = place->kind == PLACE_LOCAL ? f->variables[place->index].name : NULL;
+    if (!declares && name && strcmp(name, value.text) == 0) return;
     const char *text = declares
                            ? format(f->w, "%s = %s", local_declarator(f, place->index), as_initialiser(f->w, value))
                            : access_store(f->w, dest_expr(f), place->type, value);
@@ -268,6 +270,7 @@ void render_value(Function *f, CExpr value, const Type *type) {
     }
     value = convert(f->w, value, type, dest->type);
     f->has_returned = whole == f->variables && !is_large(f->w, dest->type) && return_follows(f);
+    f->has_exit |= f->has_returned;
     if (f->has_returned)
         render_statement(f, format(f->w, "return %s", value.text), true);
     else if (!whole || !leave_pending(f, dest->index, value))
