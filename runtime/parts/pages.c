@@ -28,7 +28,7 @@ static uint8_t *map(uintptr_t hint, size_t size, int protection) {
 }
 
 uint8_t *nv_pages_map(size_t size, size_t align) {
-    if (size > SIZE_MAX / 4 || align > SIZE_MAX / 4 || align == 0 || (align & (align - 1)) != 0) return NULL;
+    if (size > SIZE_MAX / 4 || align > SIZE_MAX / 4) return NULL;
     size_t length = whole_pages(size), slack = whole_pages(align) - page_bytes();
     uint8_t *start = map(0, length + slack, PROT_READ | PROT_WRITE);
     if (!start) return NULL;
