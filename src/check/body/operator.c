@@ -71,13 +71,17 @@ static Expr *refuse_operator(Checker *c, const char *op, Span span, const Type *
     return expr_error(c, span);
 }
 
+static bool is_decided(Selection found) {
+    return found.kind != SELECTED_NONE && found.kind != SELECTED_AMBIGUOUS && !has_holes(found.bound);
+}
+
 // NULL for a number that has a sign.
 static Expr *check_negation(Checker *c, Expr *operand, Span span) {
     const Type *type = operand->type;
     if (type_is_signed(type) || type_is_float(type) || param_has_bound(type, BOUND_FLOAT)) return NULL;
-    if (type_is_integer(type) || !implements_lang(c, type, LANG_NEGATE))
-        return refuse_operator(c, "-", span, type, "Negate");
-    return expr_call(c, span, lang_method(c, LANG_NEGATE, type, (TypeList){0}), &operand, 1);
+    Selection found = select_lang(c, type, LANG_NEGATE, NULL);
+    if (type_is_integer(type) || !is_decided(found)) return refuse_operator(c, "-", span, type, "Negate");
+    return expr_call(c, span, lang_method(c, LANG_NEGATE, type, found.bound->args), &operand, 1);
 }
 
 Expr *check_unary(Checker *c, const AstExpr *ast, const Type *hint) {
@@ -118,7 +122,7 @@ static ItemRef find_overload(Checker *c, LangItem interface, const Type *left, E
     for (Expr *step = *right; step && found.kind == SELECTED_NONE; step = read_through(c, step))
         found = select_lang(c, left, interface, step->type);
     if (found.kind == SELECTED_NONE && !is_number_like(left)) found = select_lang(c, left, interface, NULL);
-    if (found.kind == SELECTED_NONE || found.kind == SELECTED_AMBIGUOUS || has_holes(found.bound)) return (ItemRef){0};
+    if (!is_decided(found)) return (ItemRef){0};
     *right = coerce(c, *right, found.bound->args.at[0], COERCE_ARGUMENT);
     return lang_method(c, interface, left, found.bound->args);
 }
@@ -151,6 +155,15 @@ static Expr *operate(Checker *c, AstBinaryOp op, Span at, Expr *left, Expr *righ
     return expr_error(c, span);
 }
 
+// A type that has the operator only for its references is borrowed.
+static Expr *left_operand(Checker *c, AstBinaryOp op, Expr *left) {
+    left = as_number(c, left);
+    LangItem interface = interface_of(op);
+    bool is_lent = interface && left->type->kind == TYPE_ADT && !implements_lang(c, left->type, interface) &&
+                   implements_lang(c, type_ref(c->program, left->type, false), interface);
+    return is_lent ? expr_borrow(c, left, false) : left;
+}
+
 Expr *check_arithmetic(Checker *c, const AstExpr *ast, const Type *hint) {
     const AstOperation *rest = ast->binary.rest.at;
     uint32_t count = ast->binary.rest.len, typed = count;
@@ -159,7 +172,7 @@ Expr *check_arithmetic(Checker *c, const AstExpr *ast, const Type *hint) {
     Expr *anchor = typed < count ? check_value(c, rest[typed].operand, hint) : NULL;
     Expr *left = check_value(c, ast->binary.first, anchor ? operand_hint(c, anchor) : hint);
     for (uint32_t i = 0; i < count; i++) {
-        left = as_number(c, left);
+        left = left_operand(c, rest[i].op, left);
         Expr *right = i == typed ? anchor : check_value(c, rest[i].operand, right_hint(c, rest[i].op, left->type));
         left = operate(c, rest[i].op, rest[i].op_span, left, right);
     }

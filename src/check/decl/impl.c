@@ -137,7 +137,8 @@ static void require_constrained(Worker *worker, Decl *impl) {
 static bool require_home(Worker *worker, Decl *impl) {
     const Package *package = impl->file->package;
     const Type *type = impl->type.type, *bound = impl->interface.type;
-    if (home_of(worker, type) == package || (bound && home_of(worker, bound) == package)) return true;
+    const Type *subject = bound && type->kind == TYPE_REF ? type->args.at[0] : type;
+    if (home_of(worker, subject) == package || (bound && home_of(worker, bound) == package)) return true;
     if (bound)
         diag_note(refuse(worker, impl, header_span(impl),
                          arena_printf(worker->scratch, "neither `%s` nor `%s` belongs to this package",

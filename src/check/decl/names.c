@@ -48,7 +48,7 @@ void names_declare(Worker *worker, Decl *decl) {
     File *file = decl->file;
     if (!in_library(decl) && !require_free_name(worker, decl)) return;
     Map *scope = file->is_kernel ? &tables_of(worker)->kernel : &file->package->scope;
-    const Decl *first = map_get(&file->imports, decl->name), *listed = map_get(scope, decl->name);
+    Decl *first = map_get(&file->imports, decl->name), *listed = map_get(scope, decl->name);
     if (!first && listed && (listed->access != ACCESS_PRIVATE || decl->access != ACCESS_PRIVATE)) first = listed;
     if (first) {
         Diag *diag =
@@ -57,6 +57,8 @@ void names_declare(Worker *worker, Decl *decl) {
         if (first->kind == DECL_FUNCTION && decl->kind == DECL_FUNCTION)
             diag_note(diag, "there is no overloading; give each function its own name");
         decl->hash = hash_mix(decl->hash, decl->span.start);
+        // A use may mean either, so none is judged.
+        first->flags |= DECL_FLAG(BROKEN);
         return;
     }
     if (decl->access == ACCESS_PRIVATE) map_put(worker->keep, &file->imports, decl->name, decl);
