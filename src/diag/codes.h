@@ -132,6 +132,7 @@
     X(BAD_RAW_STRING, "N0376", ERROR, "bad layout of a raw string")                                \
     X(ALTERNATIVES_DIFFER, "N0380", ERROR, "alternatives bind different names")                    \
     X(BINDING_LIKE_VARIANT, "N0381", WARNING, "binding named like a variant")                      \
+    X(LABEL_NOT_STATIC, "N0382", WARNING, "name is not static text")                               \
     X(BAD_PARAMETER, "N0377", ERROR, "parameter not allowed here")
 
 #define DIAG_AS_KIND(name, code, severity, headline) DIAG_##name,

@@ -117,8 +117,8 @@ typedef struct {
     Symbol name;
     Span span;
     Annotated type;
-    bool is_var, in_place, effects_at_call; // `var`, `@inPlace`, `@effectsOf`
-    const Decl *fallback;                   // the constant that is its default, or NULL
+    bool is_var, in_place, is_label, effects_at_call; // `var`, `@inPlace`, `@label`, `@effectsOf`
+    const Decl *fallback;                             // the constant that is its default, or NULL
 } Param;
 
 typedef struct {

@@ -25,6 +25,7 @@ static Expr *check_function(Checker *c, const Decl *decl) {
         Binding *binding =
             binding_new(c, param->name, param->span, param->type.type, param->is_var ? BINDING_VAR : BINDING_LET);
         binding->is_param = true;
+        binding->is_static_text = param->is_label && !param->is_var;
         binding_declare(c, binding);
         if (i == 0 && DECL_IS(decl, HAS_RECEIVER)) c->receiver = binding;
         VEC_PUSH(c->arena, &c->body->params, &binding->variable);

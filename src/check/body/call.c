@@ -127,6 +127,8 @@ static Expr *call_function(Checker *c, ItemRef item, Expr *receiver, AstExprs ar
     }
     Expr **values = input_values(c, &application, skipped);
     if (receiver) values[0] = receiver;
+    for (uint32_t i = 0; i < function->params.len; i++)
+        if (function->params.at[i].is_label) values[i] = label_argument(c, values[i]);
     Expr *call = expr_call(c, span, application.item, values, skipped + count);
     call->point = name.start;
     return call;

@@ -52,7 +52,8 @@ static const char *why_not_a_value(const Decl *decl) {
     if (decl->function.intrinsic) return "it is built into the compiler";
     if (DECL_IS(decl, DECLARED) || (DECL_IS(decl, EXTERN) && DECL_IS(decl, CONSTANT))) return "it may be a C macro";
     for (uint32_t i = 0; i < decl->function.params.len; i++)
-        if (decl->function.params.at[i].in_place) return "it builds an argument in place";
+        if (decl->function.params.at[i].in_place || decl->function.params.at[i].is_label)
+            return "it has an `@inPlace` or `@label` parameter";
     bool has_c_address = DECL_IS(decl, EXTERN) || DECL_IS(decl, EXPORT) || DECL_IS(decl, CALLBACK);
     return DECL_IS(decl, UNSAFE) && !has_c_address ? "it is unsafe" : NULL;
 }

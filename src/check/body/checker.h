@@ -17,7 +17,7 @@ struct Binding {
     uint32_t level; // how many closures enclose its declaration
     Span keyword;   // its `let` or `var`, if it is the only name that the keyword declares
     Span guard;     // of the arm that binds it
-    bool is_param, changed;
+    bool is_param, is_static_text, changed;
 };
 
 typedef struct Loop Loop;
@@ -269,6 +269,11 @@ bool takes_receiver_by_value(const Decl *method);
 // did.
 bool explain_habit(Checker *c, Diag *diag, AstName name, const Type *type, Expr *value);
 void warn_if_meant_as_variant(Checker *c, const AstPattern *name, const Type *type);
+
+// label.c
+
+bool is_static_text(Checker *c, const Expr *expr);
+Expr *label_argument(Checker *c, Expr *argument);
 
 // infer.c
 

@@ -126,6 +126,8 @@ Expr *check_let(Checker *c, const AstStmt *ast) {
     if (!otherwise) require_irrefutable(c, &check, pattern, "let");
     if (pattern->kind == PATTERN_BIND) {
         check.bindings.at[0]->keyword = ast->let.keyword;
+        check.bindings.at[0]->is_static_text = check.kind == BINDING_LET && type->kind == TYPE_POINTER && value &&
+                                               value->kind != EXPR_CONST && is_static_text(c, value);
         if (names_a_region(annotation) && type->region_count == annotation.type->region_count)
             pattern->bind.variable->type.regions = annotation.regions;
     }

@@ -211,6 +211,7 @@ static const Attribute attributes[] = {
     {"index", ON_OWN_METHOD, TAKES_NOTHING, "a type's own method", FLAG(INDEX)},
     {"placed", ON_STRUCT_METHOD, TAKES_NOTHING, "a method inside a struct", FLAG(PLACED)},
     {"inPlace", ON_PARAMETER, TAKES_NOTHING, .where = "a parameter"},
+    {"label", ON_PARAMETER, TAKES_NOTHING, .where = "a parameter"},
     {"noncopy", ON_STRUCT | ON_ENUM, TAKES_NOTHING, "a struct or an enum", FLAG(NONCOPY)},
     {"linear", ON_STRUCT, TAKES_NOTHING, "a struct", FLAG(LINEAR)},
     {"owner", ON_STRUCT, TAKES_NOTHING, "a struct", FLAG(OWNER), .audience = FOR_TRUSTED},
@@ -369,6 +370,12 @@ void attributes_check_variant(Worker *worker, const Decl *adt, const AstItem *va
 void attributes_apply_to_param(Worker *worker, const Decl *function, const AstParam *ast, Param *param) {
     apply_all(&(Application){.worker = worker, .file = function->file}, ast->attributes, ON_PARAMETER);
     param->in_place = ast_find_attribute(ast->attributes, "inPlace");
+    const AstAttribute *label = ast_find_attribute(ast->attributes, "label");
+    const Type *type = param->type.type;
+    param->is_label =
+        label && type->kind == TYPE_POINTER && !type_is_mut(type) && type->args.at[0]->kind == TYPE_C_CHAR;
+    if (label && !param->is_label && type->kind != TYPE_ERROR)
+        diag_report(worker->diags, DIAG_BAD_ATTRIBUTE, label->span, "`@label` is for a parameter of type `*CChar`");
 }
 
 Effects attributes_of_function_type(Worker *worker, const File *file, AstAttributes list) {

@@ -126,6 +126,8 @@ static bool compare_signatures(const Comparison *it) {
         if (param->in_place != model->in_place)
             return mismatch(it, param->span, "`%s` %s be `@inPlace`", param->name->text,
                             model->in_place ? "must" : "cannot");
+        if (param->is_label && !model->is_label)
+            return mismatch(it, param->span, "only the interface can make `%s` a `@label`", param->name->text);
         if (param->fallback && !model->fallback)
             return mismatch(it, param->fallback->span, "only the interface can give `%s` a default", param->name->text);
     }
