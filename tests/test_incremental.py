@@ -18,7 +18,7 @@ BODIES = [
     'return base.twice({n}u8) as i64 + a;',
     'var v = Vector<Item{m}>.create(); v.push(Item{m} {{ value: a }})!; return v[0].size();',
     'return apply(a, (x) => x + {n});',
-    'let item = Item{m} {{ value: a }}; let sized: borrow dyn Sized = item; return sized.size();',
+    'let item = Item{m} {{ value: a }}; let sized: borrow dyn Sized = borrow item; return sized.size();',
     'return COUNT.fetchAdd(1) as i64 + LIMIT;',
     'unsafe {{ return scaled(a); }}',
     'return max(a, {n});',
@@ -116,7 +116,7 @@ def expect_same_as_clean(t, program, mode, history):
     trees = [read_tree(t.folder / name) for name in ('incremental', 'clean')]
     differing = [name for name in {*trees[0], *trees[1]} if trees[0].get(name) != trees[1].get(name)]
     expect(not differing, f'after {history}, these differ from a clean build: {differing}')
-    return build.status
+    return build
 
 
 def runtime_only_cache(t, mode, flags):
@@ -135,12 +135,12 @@ def random_edits(t, mode, seed, count):
     for _ in range(4):
         program.add_module()
     for step in range(count):
-        expect_equal(expect_same_as_clean(t, program, mode, history), 0, f'the status after {history}')
+        expect_same_as_clean(t, program, mode, history).expect_status(0)
         if step % 5 == 4:
             module = program.modules[0]
             saved = module['body']
             module['body'] = program.body(0, WRONG_BODIES)
-            expect_equal(expect_same_as_clean(t, program, mode, [*history, 'a mistake']), 1)
+            expect_same_as_clean(t, program, mode, [*history, 'a mistake']).expect_status(1)
             module['body'] = saved
         history.append(program.edit())
 
@@ -162,7 +162,7 @@ def test_effect_reaches_an_unchanged_file(t):
     program.common['effects'] = '@effects()'
     for body, status in ('return a;', 0), ('Thread.sleep(0); return a;', 1), ('return a;', 0):
         program.modules[0]['body'] = body
-        expect_equal(expect_same_as_clean(t, program, '--debug', [body]), status)
+        expect_same_as_clean(t, program, '--debug', [body]).expect_status(status)
 
 
 def edit_a_body(t):

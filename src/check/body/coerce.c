@@ -174,7 +174,8 @@ static void explain_mismatch(Checker *c, Diag *diag, Expr *expr, const Type *exp
         diag_note(diag, "numbers never convert by themselves: use `as`, `truncate`, `checkedCast` or `round`");
     else if (expected->kind == TYPE_BOOL && is_number_like(type))
         diag_note(diag, "compare the number, as in `x != 0`");
-    else if (expected->kind == TYPE_REF && expected->args.at[0] == type && expr_is_place(expr) && expr->type == type)
+    else if (expected->kind == TYPE_REF && expr_is_place(expr) && expr->type == type &&
+             coerce_try(c, expr, expected, COERCE_MARKED))
         diag_fix(diag, span_start(expr->span), type_is_mut(expected) ? "borrow mut " : "borrow ", "borrow it");
 }
 
