@@ -234,6 +234,20 @@ static Expr *call_member(Checker *c, Expr *base, const AstExpr *ast, const Type 
     return call_method(c, found, ast->call.args, ast->span, name.span, hint);
 }
 
+// `Box<dyn I>.create(x)` builds `x` as what it is, and then erases it.
+static Expr *call_static(Checker *c, ItemRef item, AstExprs args, Span span, Span name, const Type *hint) {
+    const FunctionInfo *function = &item.decl->function;
+    const Param *last = function->params.len ? &function->params.at[function->params.len - 1] : NULL;
+    const Type *built = last && last->in_place ? last->type.type : NULL;
+    if (!built || built->kind != TYPE_PARAM || item.args.at[built->param->index]->kind != TYPE_DYN)
+        return call_function(c, item, NULL, args, span, name, hint);
+    const Type **open = types_copy(c, item.args);
+    const Type *erased = type_substitute(c->program, function->result.type, item.args);
+    open[built->param->index] = primitive(c, TYPE_UNKNOWN);
+    Expr *call = call_function(c, (ItemRef){item.decl, {open, item.args.len}}, NULL, args, span, name, erased);
+    return has_holes(erased) ? call : coerce(c, call, erased, COERCE_VALUE);
+}
+
 Expr *check_call(Checker *c, const AstExpr *ast, const Type *hint) {
     Path path = check_path(c, ast->call.callee, NULL);
     AstExprs args = ast->call.args;
@@ -254,5 +268,5 @@ Expr *check_call(Checker *c, const AstExpr *ast, const Type *hint) {
                     "`%.*s` is a method, so it is called on a value: `x.%.*s(…)`", STR_ARG(name), STR_ARG(name));
         return abandon_call(c, args, ast->span);
     }
-    return call_function(c, path.function, NULL, args, ast->span, path.name, hint);
+    return call_static(c, path.function, args, ast->span, path.name, hint);
 }
