@@ -323,6 +323,8 @@ Expr *decay_unless_hinted(Checker *c, Expr *expr, const Type *hint);
 // closure.c
 
 Expr *check_closure(Checker *c, const AstExpr *ast, const Type *hint, const Type *result_hint);
+// If the latest error is about this closure literal, points at the captures behind it.
+void label_captures(Checker *c, const Expr *closure);
 
 // pattern.c
 

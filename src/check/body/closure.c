@@ -204,3 +204,26 @@ Expr *check_closure(Checker *c, const AstExpr *ast, const Type *hint, const Type
     c->frame = outer;
     return is_valid ? build_closure(c, ast, body, uses, expected) : expr_error(c, ast->span);
 }
+
+// What is wrong with capturing this, by the light of an error about the closure; else NULL.
+static const char *capture_fault(Checker *c, const Type *closure, const Expr *capture, DiagKind kind) {
+    if (kind == DIAG_NOT_SEND_OR_SHARE) {
+        BuiltinBound unmet = type_meets(c->worker, closure, BOUND_SEND) ? BOUND_SHARE : BOUND_SEND;
+        return type_meets(c->worker, capture->type, unmet) ? NULL : "it captures this, which must stay in its thread";
+    }
+    if (kind != DIAG_CLOSURE_DOES_NOT_FIT) return NULL;
+    return is_mut_reference(capture->type) ? "it changes this" : "it captures this";
+}
+
+void label_captures(Checker *c, const Expr *closure) {
+    enum { MOST_LABELS = 4 };
+    const Diags *diags = c->worker->diags;
+    if (closure->kind != EXPR_AGGREGATE || closure->type->kind != TYPE_CLOSURE || diags->list.len == 0) return;
+    Diag *diag = diags->list.at[diags->list.len - 1];
+    if (diag->span.start < closure->span.start || diag->span.start >= closure->span.end) return;
+    for (uint32_t i = 0; i < closure->aggregate.items.len && diag->labels.len < MOST_LABELS; i++) {
+        const Expr *capture = closure->aggregate.items.at[i];
+        const char *fault = capture_fault(c, closure->type, capture, diag->kind);
+        if (fault) diag_label(diag, capture->span, "%s", fault);
+    }
+}

@@ -199,6 +199,7 @@ Expr *report_mismatch(Checker *c, Expr *expr, const Type *expected) {
     if (misfit) {
         check_error(c, DIAG_CLOSURE_DOES_NOT_FIT, expr->span, "this cannot be a `%s`, because %s",
                     show_type(c, expected), misfit);
+        label_captures(c, expr);
     } else if (expr->type->kind == TYPE_VOID) {
         check_error(c, DIAG_VOID_VALUE, expr->span, "expected `%s`, but this gives no value", show_type(c, expected));
     } else {

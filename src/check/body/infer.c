@@ -312,8 +312,10 @@ static bool settle(Inference *inference) {
         generics_apply_defaults(c->worker, decl, args);
         bounds_infer(&c->scope, decl, args);
     }
-    if (!bounds_require(&c->scope, (ItemRef){decl, {args, inference->count}}, application->span, inference->origins))
+    if (!bounds_require(&c->scope, (ItemRef){decl, {args, inference->count}}, application->span, inference->origins)) {
+        for (uint32_t i = 0; i < application->count; i++) label_captures(c, application->inputs[i].value);
         return false;
+    }
     for (uint32_t i = 0; i < inference->count; i++) {
         const GenericParam *param = inference->generics->params.at[i];
         if (has_error(args[i])) return false;

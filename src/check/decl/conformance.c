@@ -25,6 +25,7 @@ static bool mismatch(const Comparison *it, Span span, const char *format, ...) {
     Diag *diag = diag_report(it->worker->diags, DIAG_BAD_IMPL, span, "`%s` does not match `%s`: %s",
                              it->method->name->text, decl_name(it->worker->scratch, it->declared), reason);
     diag_label(diag, it->declared->span, "the interface declares it here");
+    diag_label(diag, it->method->parent->span, "in this impl");
     it->method->flags |= DECL_FLAG(BROKEN);
     return false;
 }
