@@ -216,7 +216,7 @@ static Expr *call_value(Checker *c, Expr *value, AstExprs args, Span span, Span 
 static Expr *call_member(Checker *c, Expr *base, const AstExpr *ast, const Type *hint) {
     const AstExpr *callee = ast->call.callee;
     AstName name = callee->member.name;
-    Found found = find_member(c, base, name, true, false);
+    Found found = find_member(c, base, name, !callee->is_parenthesized, false);
     if (!found.value) return abandon_call(c, ast->call.args, ast->span);
     if (!found.method.decl) return call_value(c, found.value, ast->call.args, ast->span, name.span);
     if (DECL_IS(found.method.decl, PROPERTY)) {

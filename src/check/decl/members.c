@@ -277,13 +277,15 @@ static const Decl *find_earlier(Worker *worker, const Decl *member, uint64_t hea
     return NULL;
 }
 
-// The library may pair a private field with a public property of the same name.
+// Parentheses tell a function from a field. The library may also pair a private field with a public property of the
+// same name.
 void member_validate_unique(Worker *worker, const Decl *member) {
     const Type *type = member->parent->type.type;
     if (DECL_IS(member, DROP_BLOCK) || DECL_IS(member->parent, BROKEN)) return;
     uint64_t head = member->parent->kind == DECL_IMPL ? type_head(type) : (uintptr_t)member->parent;
-    uint32_t part =
-        type->kind == TYPE_ADT && !in_library(member) ? adt_find_part(type->decl, member->name) : INDEX_NONE;
+    bool may_clash = type->kind == TYPE_ADT && !in_library(member) &&
+                     (type->decl->kind == DECL_ENUM || member->kind != DECL_FUNCTION || DECL_IS(member, PROPERTY));
+    uint32_t part = may_clash ? adt_find_part(type->decl, member->name) : INDEX_NONE;
     const Decl *earlier = find_earlier(worker, member, head, (uintptr_t)member->name);
     if (earlier || part != INDEX_NONE) {
         report_duplicate_member(worker, member, earlier ? earlier->span : adt_part_span(type->decl, part));
