@@ -1,4 +1,5 @@
 """The optimiser does what its reports say, and changes nothing that a program can see."""
+import itertools
 import os
 import re
 
@@ -35,6 +36,34 @@ def test_the_marked_program_prints_the_same_in_both_builds(t):
     debug, release = (t.output_of(t.build(SITES, mode, output=mode[2:])) for mode in ('--debug', '--release'))
     expect(debug, 'it prints nothing')
     expect_equal(release, debug)
+
+
+EDGES = """fn number(index: usize) -> i64 => i64.parse(Process.argument(index)!)!;
+fn main() { if (number(1) < 0) { i32Edge(-1); } else { u32Edge(0x8000_0000); } }
+""" + ''.join("""fn TEdge(middle: T) {
+    var (items, term) = ([middle; 21], truncate<T>(number(4)));
+    items[13] = truncate<T>(number(3));
+    if (number(2) == 1) {
+        for (i in 0..items.length) { items[i] = term + items[i]; }
+    } else {
+        for (i in 0..items.length) { items[i] -= term; }
+    }
+    Console.writeLine(items[13]);
+}
+""".replace('T', kind) for kind in ('i32', 'u32'))
+
+
+def test_a_deferred_check_with_a_fixed_term_is_exact_at_the_edges(t):
+    source = t.write('edges.nova', EDGES)
+    report = t.novac('build', source, '--release', '--explain-overflow-checks', '-o', 'edges').expect_status(0).stderr
+    expect_equal(report.count('overflow check deferred'), 4)
+    signed, unsigned = (-2**31, 2**31 - 1, -1, (0, 5, -5, 2**31 - 1, -2**31)), (0, 2**32 - 1, 2**31, (0, 5))
+    for low, high, middle, terms in signed, unsigned:
+        for sign, term, item in itertools.product((1, -1), terms, (low, low + 4, low + 5, 0, high - 5, high - 4, high)):
+            fits = all(low <= value + sign * term <= high for value in (item, middle))
+            got = t.run(t.folder / 'edges', low, sign, item, term)
+            expect_equal((got.status, got.stdout), (0, f'{item + sign * term}\n') if fits else (134, ''),
+                         f'{item} + {sign} * {term}')
 
 
 @each(SEEDS)

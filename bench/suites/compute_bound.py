@@ -6,7 +6,7 @@ from twins import (COMPILERS, PROGRAMS, build_c, build_nova, build_rust, geometr
 PACKAGES = [*COMPILERS, 'rustc', 'binutils']
 SUPPORT = PROGRAMS / 'memory/support/support.nova'
 # The C twins get the options that make a difference among those that novac passes.
-C_OPTIONS = ('-ftree-vectorize', '-falign-loops=32', '-fno-math-errno', '-ffp-contract=off')
+C_OPTIONS = ('-ftree-vectorize', '-falign-loops=64', '-fno-math-errno', '-ffp-contract=off')
 PAIRS = [*((compiler, f'C, {compiler}') for compiler in COMPILERS),
          *((compiler, 'checked Rust') for compiler in COMPILERS), (COMPILERS[-1], 'Rust')]
 

@@ -32,6 +32,7 @@ typedef unsigned long uint64_t, uintptr_t;
 #if defined(__GNUC__) && !defined(__TINYC__)
 #define NV_GNU 1
 #define NV_COLD __attribute__((__cold__))
+#define NV_HOT __attribute__((__hot__))
 #define NV_NOINLINE __attribute__((__noinline__))
 #define NV_HELPER static __inline__ __attribute__((__unused__))
 #define NV_UNREACHABLE() __builtin_trap()
@@ -39,6 +40,7 @@ typedef unsigned long uint64_t, uintptr_t;
 #else
 #define NV_GNU 0
 #define NV_COLD
+#define NV_HOT
 #define NV_NOINLINE
 #define NV_HELPER static inline
 #define NV_UNREACHABLE() for (;;)

@@ -108,6 +108,10 @@ static CExpr integer_binary(Function *f, const Type *type, CExpr left, CExpr rig
         if (!(f->inst->flags & INST_UNCHECKED)) return checked_binary(f, op, type, left, right);
         pending_flush_action(f); // that check may be why this needs none
     }
+    if (f->inst->detail == DETAIL_NARROW) { // quicker, and by a constant it can be vectorised
+        CExpr narrow = expr_binary(w, expr_cast(w, "uint32_t", left), symbols[op], expr_cast(w, "uint32_t", right));
+        return expr_cast(w, type_use(w, type), narrow);
+    }
     if (op == BINARY_SHIFT_LEFT || (op == BINARY_MULTIPLY && type->kind == TYPE_U16))
         return wrapping_binary(w, type, left, symbols[op], right);
     if (op == BINARY_BIT_XOR && left.flags & EXPR_LITERAL)

@@ -161,7 +161,8 @@ static void put_tests(Writer *w) {
 
 void write_main(Writer *w, Entity *entity) {
     const Program *program = w->worker->program;
-    put(w, "int %s(int nv_count, char **nv_arguments) {\n    nv_start(nv_count, nv_arguments);\n", entity->name);
+    // gcc knows that `main` runs once, and would compile for size whatever it reaches only behind a few branches.
+    put(w, "NV_HOT int %s(int nv_count, char **nv_arguments) {\n    nv_start(nv_count, nv_arguments);\n", entity->name);
     if (program->options.testing)
         put_tests(w);
     else

@@ -205,7 +205,7 @@ CExpr operand_as(Function *f, uint32_t index, const Type *type) {
 }
 
 const char *inst_site(Function *f) {
-    if (f->instance && tracks_caller(f->instance)) return "NV_SITE";
+    if (f->instance && tracks_caller(f->instance) && !(f->inst->flags & INST_OWN_POINT)) return "NV_SITE";
     return literal_site(f->w, f->inst->point ? f->inst->point : f->inst->span.start);
 }
 

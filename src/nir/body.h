@@ -132,7 +132,11 @@ enum {                     // Inst.flags
     INST_IN_PLACE = 2048,  // BLOCK: an inlined call that takes a huge `@inPlace` argument
     INST_SPARES_STEP = 4096, // IF: leaves a loop only so that the step after its END does not overflow
     INST_COUNTS = 8192,      // USE: gives the length of something that fills memory
+    INST_OWN_POINT = 16384,  // it reports `point` even in a `@trackCaller` function, having been inlined there
+    INST_USERS = 32768,      // it was inlined from the users' code
 };
+
+enum { DETAIL_NARROW = 256 }; // of a 64-bit division or remainder whose operands both fit a `u32`
 
 typedef struct {
     uint8_t op; // an Op

@@ -24,12 +24,20 @@ Operand emit_binary(Optimiser *o, BinaryOp op, Operand left, Operand right) {
     return nir_copy(&o->b, result);
 }
 
-Operand emit_intrinsic(Optimiser *o, const char *name, Operand left, Operand right) {
+static Operand emit_library_call(Optimiser *o, const char *name, TypeList types, const Operand *args, uint32_t count) {
     Program *program = o->worker->program;
-    const Type *type = operand_type(o->body, left);
     const Decl *decl = map_get(&program->library->scope, symbol_intern(program->symbols, str_from(name)));
-    const Instance *callee = instance_of(o->worker, (ItemRef){decl, {&type, 1}});
+    const Instance *callee = instance_of(o->worker, (ItemRef){decl, types});
     PlaceId result = nir_temporary(&o->b, callee->result);
-    emit_call(o, callee, result, (Operand[]){left, right}, 2);
+    emit_call(o, callee, result, args, count);
     return nir_copy(&o->b, result);
+}
+
+Operand emit_intrinsic(Optimiser *o, const char *name, Operand left, Operand right) {
+    const Type *type = operand_type(o->body, left);
+    return emit_library_call(o, name, (TypeList){&type, 1}, (Operand[]){left, right}, 2);
+}
+
+Operand emit_unlikely(Optimiser *o, Operand condition) {
+    return emit_library_call(o, "unlikely", (TypeList){0}, &condition, 1);
 }

@@ -4,7 +4,8 @@
 #include "opt/state.h"
 #include "types/layout.h"
 
-enum { ACCESSOR_SIZE = 8, LOOP_LEAF_SIZE = 32, CLOSURE_SIZE = 64, DEPTH_LIMIT = 3, IN_PLACE_DEPTH_LIMIT = 16 };
+enum { ACCESSOR_SIZE = 8, LOOP_LEAF_SIZE = 32, CLOSURE_SIZE = 64, ADAPTER_SIZE = 128 };
+enum { DEPTH_LIMIT = 3, IN_PLACE_DEPTH_LIMIT = 16, ADAPTER_TYPE_LIMIT = 64 };
 
 // A body that is ready to be copied in, with its own calls inlined. That of a library function depends on nothing
 // but its instance, and is shared by all threads.
@@ -14,13 +15,12 @@ typedef struct Callee {
     const Usage *usage;
     bool is_leaf;     // it has no loop, and calls nothing that returns but intrinsics
     bool only_reads;  // it writes nothing but its own locals
-    bool has_checks;  // or calls: something that depends on whose position is reported
     bool is_straight; // it has no branch
 } Callee;
 
 typedef struct {
     Optimiser *o;
-    Map *callees; // by Instance; shared by all depths
+    Map *callees; // two, indexed by `is_shared`, of Callee by Instance; the same at all depths
     uint32_t depth;
     bool in_loop;
     bool is_shared; // the result will be, so only the library may go into it
@@ -44,26 +44,43 @@ static void summarise(Callee *callee) {
     callee->is_leaf = callee->only_reads = callee->is_straight = true;
     for (uint32_t i = 0; i < body->insts.len; i++) {
         const Inst *inst = &body->insts.at[i];
-        bool is_opaque = is_opaque_call(body, inst), is_call = inst->op == OP_CALL || inst->op == OP_CALL_VALUE;
+        bool is_opaque = is_opaque_call(body, inst);
         if ((is_opaque && !intrinsic_of(body, inst)) || inst->op == OP_LOOP) callee->is_leaf = false;
         if (is_opaque || (inst->dest && !holder_of(body, inst->dest))) callee->only_reads = false;
-        if (may_panic(body, inst) || (is_call && !is_pure_call(body, inst))) callee->has_checks = true;
         if (inst->op == OP_IF) callee->is_straight = false;
     }
 }
 
+static bool is_library_function(const Decl *decl) { return decl_in_library(decl) && decl->kind == DECL_FUNCTION; }
+
+static bool names_closure(TypeList types, uint32_t *budget) {
+    for (uint32_t i = 0; i < types.len && *budget; i++) {
+        --*budget;
+        if (types.at[i]->kind == TYPE_CLOSURE || names_closure(types.at[i]->args, budget)) return true;
+    }
+    return false;
+}
+
+// A function of the library that is given a closure and called in a loop, such as the `next` of a `map`. It may be a
+// leaf once the closure is inlined, which rules out sharing it.
+static bool is_adapter(const Inliner *inliner, const Instance *instance) {
+    uint32_t budget = ADAPTER_TYPE_LIMIT;
+    return inliner->in_loop && !inliner->is_shared && !inliner->o->options->debug &&
+           is_library_function(instance->item.decl) && names_closure(instance->item.args, &budget);
+}
+
 static const Callee *callee_prepare(Inliner *inliner, const Instance *instance, bool is_shared) {
     Optimiser *o = inliner->o;
-    Callee *callee = map_get(inliner->callees, instance);
+    Callee *callee = map_get(&inliner->callees[is_shared], instance);
     if (callee) return callee; // it has no body yet if it calls itself
     callee = ARENA_NEW(o->arena, Callee);
     callee->instance = instance;
-    map_put(o->arena, inliner->callees, instance, callee);
+    map_put(o->arena, &inliner->callees[is_shared], instance, callee);
     Body *body = instance_body(o->worker, instance);
     if (!body) return callee;
     Optimiser inner = optimiser_begin(o->worker, instance, body);
-    inline_into(&(Inliner){&inner, inliner->callees, is_shared ? 0 : inliner->depth + 1, is_shared || inliner->in_loop,
-                           is_shared});
+    uint32_t depth = is_shared ? 0 : inliner->depth + !is_adapter(inliner, instance);
+    inline_into(&(Inliner){&inner, inliner->callees, depth, is_shared || inliner->in_loop, is_shared});
     if (inner.changed) {
         nir_tidy(o->worker, body);
         usage_count(&inner);
@@ -99,18 +116,16 @@ static uint32_t size_limit(const Inliner *inliner, const Decl *decl) {
     uint64_t kept_apart =
         DECL_FLAG(NOINLINE) | DECL_FLAG(COLD) | DECL_FLAG(DROP_BLOCK) | DECL_FLAG(EXPORT) | DECL_FLAG(CALLBACK);
     if (options->no_inline || decl->flags & kept_apart || decl->c.section) return 0;
-    bool is_library = decl_in_library(decl) && decl->kind == DECL_FUNCTION;
+    bool is_library = is_library_function(decl);
     if (options->debug) return is_library ? ACCESSOR_SIZE : 0;
     if (!is_library && (inliner->is_shared || inliner->depth >= DEPTH_LIMIT)) return 0;
     if (decl->kind == DECL_CLOSURE) return CLOSURE_SIZE;
     return inliner->in_loop ? LOOP_LEAF_SIZE : is_library ? ACCESSOR_SIZE : 0;
 }
 
-static bool is_worth_inlining(const Optimiser *o, const Callee *callee, uint32_t limit) {
+static bool is_worth_inlining(const Callee *callee, uint32_t limit) {
     if (!callee->body || callee->body->insts.len > limit) return false;
     const Decl *decl = callee->body->decl;
-    bool tracks = o->body->decl && DECL_IS(o->body->decl, TRACK_CALLER);
-    if (tracks && callee->has_checks && !DECL_IS(decl, TRACK_CALLER)) return false;
     return decl->kind == DECL_CLOSURE || (callee->is_leaf && (callee->is_straight || limit > ACCESSOR_SIZE));
 }
 
@@ -128,10 +143,10 @@ static const Callee *choose(Inliner *inliner, const Inst *call) {
     uint32_t limit = size_limit(inliner, decl);
     const Body *template = limit ? o->worker->program->requests.body(o->worker, decl) : NULL;
     if (!template || template->insts.len > limit) return NULL;
-    const Callee *callee = decl_in_library(decl) && decl->kind == DECL_FUNCTION
-                               ? library_callee(inliner, instance)
-                               : callee_prepare(inliner, instance, false);
-    return is_worth_inlining(o, callee, limit) ? callee : NULL;
+    bool adapts = is_adapter(inliner, instance);
+    const Callee *callee = is_library_function(decl) && !adapts ? library_callee(inliner, instance)
+                                                                : callee_prepare(inliner, instance, false);
+    return is_worth_inlining(callee, adapts ? ADAPTER_SIZE : limit) ? callee : NULL;
 }
 
 static PlaceId map_place(Expansion *e, PlaceId place) {
@@ -238,8 +253,11 @@ static void copy_inst(Expansion *e, Inst inst) {
     inst.first_operand = first;
     inst.dest = map_place(e, inst.dest);
     inst.span = e->call.span;
-    if (DECL_IS(from->decl, TRACK_CALLER)) inst.point = e->call.point;
-    if (decl_in_library(from->decl)) inst.flags |= INST_LIBRARY;
+    bool reports_call = DECL_IS(from->decl, TRACK_CALLER) && !(inst.flags & INST_OWN_POINT);
+    if (reports_call) inst.point = e->call.point;
+    inst.flags |= reports_call ? e->call.flags & INST_OWN_POINT : INST_OWN_POINT;
+    if (!(inst.flags & (INST_LIBRARY | INST_USERS)))
+        inst.flags |= decl_in_library(from->decl) ? INST_LIBRARY : INST_USERS;
     nir_append(&o->b, inst);
 }
 
@@ -361,6 +379,6 @@ static void inline_into(Inliner *inliner) {
 }
 
 void inline_calls(Optimiser *o) {
-    Map callees = {0};
-    inline_into(&(Inliner){.o = o, .callees = &callees});
+    Map callees[2] = {0};
+    inline_into(&(Inliner){.o = o, .callees = callees});
 }

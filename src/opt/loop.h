@@ -4,6 +4,7 @@
 #include "opt/state.h"
 
 enum { FIRST, LAST }; // rounds
+enum { TALLY_WIDTH = 32 };
 
 typedef enum {
     ROLE_VARYING,
@@ -42,6 +43,7 @@ typedef struct {
     Counter counter;
     uint32_t sum_count;
     uint32_t deferred; // the instruction whose overflow is reported after the loop, or 0
+    bool tallies;      // that instruction has a fixed term, so one comparison of the other finds an overflow
     uint32_t fallback; // the label of the loop as it was
     PlaceId *names;    // by local: what stands for it there
     bool has_moved;    // an instruction, to before the loop
@@ -77,8 +79,9 @@ void loop_emit_prologue(Loop *loop, bool is_guarded);
 // Chooses an overflow check to defer, and needs every index of the loop for the guard.
 void loop_choose_deferred(Loop *loop);
 typedef struct {
-    PlaceId signs;   // its top bit says that some round overflowed
-    uint32_t report; // the label where that is tested
+    PlaceId signs;           // its top bit says that some round overflowed
+    PlaceId tally, expected; // instead, if the loop tallies: they differ if some round overflowed
+    uint32_t report;         // the label where that is tested
 } Deferral;
 Deferral deferral_begin(Loop *loop);
 void deferral_emit(Loop *loop, const Deferral *deferral, uint32_t at, Inst inst); // an instruction of the fast copy

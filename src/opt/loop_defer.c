@@ -79,6 +79,18 @@ static bool hinders_vectors(const Loop *loop, uint32_t at, uint32_t depth) {
     return false;
 }
 
+static bool is_fixed_term(const Loop *loop, uint32_t site, uint32_t index) {
+    Role role = operand_role(loop, operand_of(loop->o, loop_inst(loop, site), index), site);
+    return role == ROLE_INVARIANT || role == ROLE_GUARDED;
+}
+
+// A tally in narrower lanes would wrap, and plain x86-64 cannot compare wider ones.
+static bool can_tally(const Loop *loop, uint32_t site) {
+    const Inst *inst = loop_inst(loop, site);
+    return type_bit_width(loop->o->worker->program, place_of(loop->o, inst->dest)->type) == TALLY_WIDTH &&
+           (is_fixed_term(loop, site, 1) || (inst->kind == BINARY_ADD && is_fixed_term(loop, site, 0)));
+}
+
 void loop_choose_deferred(Loop *loop) {
     Optimiser *o = loop->o;
     if (o->options->no_oce || o->options->no_bce || o->options->freestanding || loop->has_opaque_call) return;
@@ -96,15 +108,45 @@ void loop_choose_deferred(Loop *loop) {
         if (!is_harmless(loop, at) || hinders_vectors(loop, at, depth)) return;
     }
     loop->deferred = site;
+    loop->tallies = site && can_tally(loop, site);
     for (uint32_t at = loop->start + 1; site && at < loop->end; at++) loop_each_element(loop, at, need_element, NULL);
+}
+
+static PlaceId emit_zero(Builder *b, const Type *type) {
+    PlaceId place = nir_temporary(b, type);
+    nir_emit1(b, OP_USE, place, nir_int(b, type, 0));
+    return place;
 }
 
 Deferral deferral_begin(Loop *loop) {
     Builder *b = &loop->o->b;
     const Type *type = place_of(loop->o, loop_inst(loop, loop->deferred)->dest)->type;
-    Deferral deferral = {nir_temporary(b, type), nir_new_label(b)};
-    nir_emit1(b, OP_USE, deferral.signs, nir_int(b, type, 0));
+    Deferral deferral = {.report = nir_new_label(b)};
+    if (loop->tallies) {
+        deferral.tally = emit_zero(b, type);
+        deferral.expected = emit_zero(b, type);
+    } else {
+        deferral.signs = emit_zero(b, type);
+    }
     return deferral;
+}
+
+static void count_if(Optimiser *o, PlaceId count, Operand condition) {
+    PlaceId step = nir_temporary(&o->b, place_of(o, count)->type);
+    nir_emit1(&o->b, OP_CAST, step, condition)->kind = CAST_NUMBER;
+    nir_emit1(&o->b, OP_USE, count, emit_intrinsic(o, "wrappingAdd", nir_copy(&o->b, count), nir_copy(&o->b, step)));
+}
+
+// `a + fixed` overflows when `a` is above the type's greatest value less `fixed`, and `a - fixed` when it is below the
+// least plus `fixed`. If `fixed` is negative the bound wraps, and they overflow when `a` is not beyond it.
+static void tally_round(Optimiser *o, const Deferral *deferral, BinaryOp op, Operand a, Operand fixed) {
+    const Type *type = operand_type(o->body, a);
+    bool is_signed = type_is_signed(type), adds = op == BINARY_ADD;
+    int64_t greatest = is_signed ? INT32_MAX : (int64_t)UINT32_MAX, least = is_signed ? INT32_MIN : 0;
+    Operand extreme = nir_int(&o->b, type, (uint64_t)(adds ? greatest : least));
+    Operand bound = emit_intrinsic(o, adds ? "wrappingSub" : "wrappingAdd", extreme, fixed);
+    count_if(o, deferral->tally, emit_binary(o, adds ? BINARY_GREATER : BINARY_LESS, a, bound));
+    if (is_signed) count_if(o, deferral->expected, emit_binary(o, BINARY_LESS, fixed, nir_int(&o->b, type, 0)));
 }
 
 // A value whose top bit says whether `a op b` overflowed to give `result`.
@@ -131,26 +173,36 @@ void deferral_emit(Loop *loop, const Deferral *deferral, uint32_t at, Inst inst)
     }
     Operand a = operand_of(o, &inst, 0), b = operand_of(o, &inst, 1);
     Operand result = emit_intrinsic(o, wrapping[inst.kind], a, b);
-    if (at == loop->deferred) {
+    if (at == loop->deferred && loop->tallies) {
+        bool is_right = is_fixed_term(loop, at, 1);
+        tally_round(o, deferral, inst.kind, is_right ? a : b, is_right ? b : a);
+    } else if (at == loop->deferred) {
         Operand sign = overflow_sign(o, inst.kind, a, b, result);
         nir_emit2(&o->b, OP_BINARY, deferral->signs, nir_copy(&o->b, deferral->signs), sign)->kind = BINARY_BIT_OR;
     }
     nir_emit1(&o->b, OP_USE, inst.dest, result);
 }
 
-void deferral_end(Loop *loop, const Deferral *deferral) {
+static Operand has_overflowed(Loop *loop, const Deferral *deferral) {
     Optimiser *o = loop->o;
-    const Inst *site = loop_inst(loop, loop->deferred);
+    if (loop->tallies)
+        return emit_binary(o, BINARY_NOT_EQUAL, nir_copy(&o->b, deferral->tally), nir_copy(&o->b, deferral->expected));
     const Type *type = place_of(o, deferral->signs)->type;
     uint64_t greatest_clear = ((uint64_t)1 << (type_bit_width(o->worker->program, type) - 1)) - 1;
     bool is_signed = type_is_signed(type);
-    nir_label(&o->b, deferral->report);
     Operand bound = nir_int(&o->b, type, is_signed ? 0 : greatest_clear);
-    nir_if(&o->b, emit_binary(o, is_signed ? BINARY_LESS : BINARY_GREATER, nir_copy(&o->b, deferral->signs), bound),
-           false);
+    return emit_binary(o, is_signed ? BINARY_LESS : BINARY_GREATER, nir_copy(&o->b, deferral->signs), bound);
+}
+
+void deferral_end(Loop *loop, const Deferral *deferral) {
+    Optimiser *o = loop->o;
+    const Inst *site = loop_inst(loop, loop->deferred);
+    nir_label(&o->b, deferral->report);
+    nir_if(&o->b, has_overflowed(loop, deferral), false);
     Inst *panic = nir_emit0(&o->b, OP_PANIC);
     panic->kind = PANIC_OVERFLOW;
     panic->point = site->point;
+    panic->flags = site->flags & INST_OWN_POINT;
     nir_emit0(&o->b, OP_END);
     nir_append(&o->b, *loop_inst(loop, loop->counter.test + 2));
     remark(o, TOPIC_OVERFLOW, site, "overflow check deferred",

@@ -3,20 +3,21 @@
 
 static const Type *type_of(const Loop *loop, Operand operand) { return operand_type(loop->o->body, operand); }
 
-static void require(Loop *loop, Operand condition, bool wanted) {
+// Without the hint, a C compiler takes each test to halve the chance of reaching the fast loop, and neglects that.
+static void fall_back_if(Loop *loop, Operand condition) {
     Builder *b = &loop->o->b;
-    nir_if(b, condition, wanted);
+    nir_if(b, emit_unlikely(loop->o, condition), false);
     nir_goto(b, loop->fallback);
     nir_emit0(b, OP_END);
 }
 
 static void require_order(Loop *loop, BinaryOp op, Operand left, Operand right) {
-    require(loop, emit_binary(loop->o, op, left, right), true);
+    fall_back_if(loop, emit_binary(loop->o, opposite_comparison(op), left, right));
 }
 
 static void require_no_overflow(Loop *loop, BinaryOp op, Operand left, Operand right) {
     static const char *const tests[] = {"addOverflows", "subOverflows", "mulOverflows"};
-    require(loop, emit_intrinsic(loop->o, tests[op], left, right), false);
+    fall_back_if(loop, emit_intrinsic(loop->o, tests[op], left, right));
 }
 
 static Operand try_binary(Loop *loop, BinaryOp op, Operand left, Operand right) {
@@ -95,7 +96,7 @@ static void try_step(Loop *loop, uint32_t at) {
     }
 }
 
-// Finds the counter's first and last values, and how far apart they are if the sums need that.
+// Finds the counter's first and last values, and how far apart they are if the sums or the tally need that.
 static Operand find_ends(Loop *loop) {
     Optimiser *o = loop->o;
     Counter *counter = &loop->counter;
@@ -109,7 +110,7 @@ static Operand find_ends(Loop *loop) {
     if (test->kind == BINARY_LESS || test->kind == BINARY_GREATER)
         last = emit_binary(o, back, last, nir_int(&o->b, type_of(loop, first), 1));
     uint64_t stride = step.kind == OPERAND_LITERAL ? o->body->literals.at[step.index].bits : 0;
-    if (stride > 1 || loop->sum_count)
+    if (stride > 1 || loop->sum_count || loop->tallies)
         distance = try_binary(loop, BINARY_SUBTRACT, counter->falls ? first : last, counter->falls ? last : first);
     if (stride > 1) last = emit_binary(o, back, last, emit_binary(o, BINARY_REMAINDER, distance, step));
     bool is_safe = stride == 1 && (test->kind == BINARY_LESS || test->kind == BINARY_GREATER);
@@ -144,6 +145,7 @@ void loop_emit_prologue(Loop *loop, bool is_guarded) {
         if (step_at(loop, at)->is_needed) try_step(loop, at);
         if (is_guarded && step_at(loop, at)->is_sum) try_sum(loop, loop_inst(loop, at), distance);
     }
+    if (loop->tallies) require_small(loop, distance, TALLY_WIDTH - 1, false);
     for (uint32_t at = loop->start; loop->deferred && at < loop->end; at++)
         loop_each_element(loop, at, try_element, NULL);
 }

@@ -6,7 +6,7 @@
 
 void remark(const Optimiser *o, Topic topic, const Inst *site, const char *outcome, const char *reason) {
     if (!remarks_wanted(o->options->remarks, topic) || site->flags & INST_LIBRARY) return;
-    if (o->body->decl && !decl_in_library(o->body->decl))
+    if (site->flags & INST_USERS || (o->body->decl && !decl_in_library(o->body->decl)))
         remarks_add(o->options->remarks, site->point, outcome, reason);
 }
 
@@ -53,6 +53,7 @@ void opt_body(Worker *worker, const Instance *instance, Body *body) {
     run_pass(&o, inline_calls);
     run_pass(&o, build_in_place);
     if (!options->debug) {
+        run_pass(&o, rejoin_updates);
         run_pass(&o, remove_checks);
         run_pass(&o, optimise_loops);
     }

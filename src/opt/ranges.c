@@ -149,10 +149,8 @@ static State state_merge(Ranger *r, State a, State b) {
 }
 
 static void assume(Ranger *r, const Comparison *test, bool holds) {
-    static const BinaryOp opposites[] = {BINARY_NOT_EQUAL, BINARY_EQUAL,      BINARY_GREATER_EQUAL,
-                                         BINARY_GREATER,   BINARY_LESS_EQUAL, BINARY_LESS};
     Facts *facts = &r->facts;
-    BinaryOp op = holds ? test->op : opposites[test->op - BINARY_EQUAL];
+    BinaryOp op = holds ? test->op : opposite_comparison(test->op);
     if (op == BINARY_NOT_EQUAL && facts_prove(facts, test->b, test->a, 0))
         op = BINARY_GREATER;
     else if (op == BINARY_NOT_EQUAL && facts_prove(facts, test->a, test->b, 0))
@@ -283,12 +281,17 @@ static void review_step(Ranger *r, Inst *inst) {
     for (; inst < bump; inst++) remove_inst(r->o, inst);
 }
 
+static bool fits_u32(Number number) { return number.range.low >= 0 && number.range.high <= UINT32_MAX; }
+
 static Term binary(Ranger *r, Inst *inst, BinaryOp op, const Type *type) {
     bool is_checked = inst->op == OP_BINARY;
     Number a = number_at(r, inst, 0), b = number_at(r, inst, 1);
     Outcome outcome = arithmetic_binary(&r->facts, r->program, type, op, is_checked, a, b);
     if (is_checked && outcome.cannot_fail) drop_overflow_check(r, inst);
     if (is_checked && interval_reach(b.range) <= UINT32_MAX) inst->detail = 1 + bit_length(interval_reach(b.range));
+    if ((op == BINARY_DIVIDE || op == BINARY_REMAINDER) && type_bit_width(r->program, type) == 64 && fits_u32(a) &&
+        fits_u32(b))
+        inst->detail = DETAIL_NARROW;
     return is_checked || outcome.cannot_fail ? outcome.term : (Term){0};
 }
 

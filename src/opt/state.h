@@ -56,6 +56,12 @@ static inline bool is_constant_local(const Optimiser *o, PlaceId place) {
 static inline bool is_place(Operand operand, PlaceId place) {
     return operand.kind != OPERAND_LITERAL && operand.index == place;
 }
+// Of integers.
+static inline BinaryOp opposite_comparison(BinaryOp op) {
+    static const BinaryOp opposites[] = {BINARY_NOT_EQUAL, BINARY_EQUAL,      BINARY_GREATER_EQUAL,
+                                         BINARY_GREATER,   BINARY_LESS_EQUAL, BINARY_LESS};
+    return opposites[op - BINARY_EQUAL];
+}
 
 // opt.c
 Optimiser optimiser_begin(Worker *worker, const Instance *instance, Body *body);
@@ -90,12 +96,15 @@ bool may_change(Optimiser *o, const Inst *inst, PlaceId place); // its value or 
 Operand emit_binary(Optimiser *o, BinaryOp op, Operand left, Operand right); // unchecked
 // Calls a free function of the library that takes two integers of one type.
 Operand emit_intrinsic(Optimiser *o, const char *name, Operand left, Operand right);
+Operand emit_unlikely(Optimiser *o, Operand condition);
 void emit_destruction(Optimiser *o, PlaceId place); // of a value that was never placed
 
 // The passes, which need the usage counted. Each leaves it so.
 void inline_calls(Optimiser *o);
 void build_in_place(Optimiser *o);
 void place_boxes(Optimiser *o);
+// `total += f()` saves `total` before the call. Where it cannot change meanwhile, this makes it a plain update again.
+void rejoin_updates(Optimiser *o);
 void remove_checks(Optimiser *o);
 void optimise_loops(Optimiser *o);
 

@@ -152,3 +152,35 @@ void rename_locals(Optimiser *o, const PlaceId *by_local, uint32_t count) {
     o->changed = true;
     usage_count(o);
 }
+
+enum { UPDATE_SPAN_LIMIT = 256 };
+
+// Whether the local `place` keeps its value on every way from instruction `from` to the later `to`.
+static bool stays_between(const Optimiser *o, PlaceId place, uint32_t from, uint32_t to, const bool *jumped_back) {
+    if (from >= to || to - from > UPDATE_SPAN_LIMIT) return false;
+    for (const Inst *inst = inst_at(o, from + 1); inst < inst_at(o, to); inst++)
+        if (inst->dest == place || inst->op == OP_LOOP || (inst->op == OP_LABEL && jumped_back[inst->detail]))
+            return false;
+    return true;
+}
+
+void rejoin_updates(Optimiser *o) {
+    const bool *jumped_back = NULL;
+    for (uint32_t at = 0; at < o->body->insts.len; at++) {
+        const Inst *update = inst_at(o, at);
+        if (update->op != OP_BINARY || !usage_of(o, update->dest) || is_in_memory(o, update->dest)) continue;
+        Operand old = operand_of(o, update, 0);
+        if (old.kind == OPERAND_LITERAL || !is_constant_local(o, old.index)) continue;
+        uint32_t saved = usage_of(o, old.index)->writer;
+        if (saved == FLOW_NONE || inst_at(o, saved)->op != OP_USE ||
+            !is_place(operand_of(o, inst_at(o, saved), 0), update->dest))
+            continue;
+        if (!jumped_back) jumped_back = labels_jumped_back(o);
+        if (!stays_between(o, update->dest, saved, at, jumped_back)) continue;
+        usage_adjust(o, update, -1);
+        o->body->operands.at[update->first_operand] = nir_copy(&o->b, update->dest);
+        usage_adjust(o, update, 1);
+        if (!usage_of(o, old.index)->reads) remove_inst(o, inst_at(o, saved));
+        o->changed = true;
+    }
+}

@@ -79,7 +79,11 @@ class Writer:
             return f'{self.pick(*SEQUENCES)}[{index}]'
         sign, small = self.pick(*'+-'), self.pick('1', '40', 'small')
         signed = f'truncate<i8>({element()}) {sign} truncate<i8>({self.pick(element(), "small")})'
+        kind = self.pick('i32', 'u32')
+        terms = [f'(truncate<{kind}>({element()}) ^ truncate<{kind}>(total))', f'truncate<{kind}>(shift)']
+        wide = f'{element()} = truncate<u8>({f" {sign} ".join(terms[::self.dice.choice((1, 1, -1))])});'
         return self.pick(f'{element()} = {element()} {sign} {small};', f'{element()} {sign}= {element()} & 63;',
+                         wide, wide,
                          f'{element()} = truncate<u8>({signed});', f'{element()} = max({element()}, small) ^ 5;',
                          f'total {sign}= {element()} as i32;', f'sum += {i} as u64;', f'sum += {element()} as u64;',
                          f'if ({i} < {self.size()}) {{ sum ^= {element()} as u64; }}') + '\n'
@@ -102,6 +106,16 @@ class Writer:
                          f'var {i} = {start}; while ({i} < {limit}) {{ {i} += 1;\n{body}}}',
                          f'var {i} = {limit}; while ({i} > 0) {{ {i} -= 1;\n{body}}}')
 
+    def chain(self) -> str:
+        """An iterator chain, whose closures are inlined into the library's loop."""
+        kind, source = self.pick(*TYPES), f'{self.pick(*SEQUENCES)}.iter(){self.pick("", "", ".skip(m)", ".take(n)")}'
+        source, item = self.dice.choice(((source, 'e'), (f'{source}.enumerate()', 'e.1'),
+                                         (f'{source}.zip({self.pick(*SEQUENCES)}.iter())', 'e.0 ^ e.1')))
+        term = f'truncate<{kind}>({item})' + self.pick('', f' {self.pick(*"+-*/")} {self.value(kind, 0)}')
+        total = f'sum<{kind}>()'
+        end = self.pick(total, f'filter((e) => e % 3 != 0).{total}', f'fold(1{kind}, (t, e) => t + e)')
+        return f'sum ^= truncate<u64>({source}.map((e) => {term}).{end});'
+
     def disturbance(self) -> str:
         return self.pick('k += 1;', 'k = m;', 'k -= 1;', 's.at += 1;', 'advance(mut s.at);', 'advance(mut s.width);',
                          'let _ = shorten(mut v);', 'let _ = s.items.pop();', 'swap(mut v, mut s.items);',
@@ -115,6 +129,8 @@ class Writer:
         if depth and roll < 0.4:
             other = f' else {{\n{self.block(0)}}}' if self.dice.random() < 0.3 else ''
             return f'if ({self.condition()}) {{\n{self.block(depth - 1)}}}{other}'
+        if 0.76 < roll < 0.82:
+            return self.chain()
         if roll > 0.88:
             return self.disturbance()
         if roll > 0.82 and self.counters:
@@ -135,6 +151,7 @@ def write_program(seed: int, count: int) -> str:
                  'rows: SliceMut<Vector<u8>>, n: usize, m: usize) -> u64 {\n'
                  'var (sum, k, fixed) = (if (n == 3) u64.MAX - 300 else 0, 0usize, [5u8; 8]);\n'
                  'var total: i32 = if (n == 7) i32.MAX - 300 else if (n == 2) i32.MIN + 300 else 0;\n'
+                 'let shift = truncate<i32>(m.wrappingSub(1).wrappingMul(150));\n'
                  f'let small = truncate<u8>(n);\n{writer.block(2)}return sum ^ truncate<u64>(total);\n}}\n'
                  for number in range(count)]
     names = ', '.join(f'f{number}' for number in range(count))

@@ -119,7 +119,7 @@ bool toolchain_find(Arena *arena, const NativeOptions *options, Toolchain *toolc
         VEC_PUSH(arena, &words, arena_printf(arena, "--target=%s", target_triple(arena, options->target)));
     strings_add_words(arena, &flags, options->is_release ? "-O2 -ftree-vectorize" : "-O0");
     // A short loop that straddles two fetch blocks can take half as long again.
-    if (options->is_release && !options->is_freestanding) strings_add_words(arena, &flags, "-falign-loops=32");
+    if (options->is_release && !options->is_freestanding) strings_add_words(arena, &flags, "-falign-loops=64");
     if (options->has_debug_info) strings_add_words(arena, &flags, "-g");
     strings_add_all(arena, &flags, toolchain_required_flags(arena, options));
     toolchain->system = compiler_from(arena, options, words, flags);
