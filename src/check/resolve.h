@@ -69,6 +69,8 @@ const Type *resolve_type_head(const Scope *scope, const AstType *ast);
 // The same for a name before `.`. An interface gives its TYPE_DYN. Reports a name that is not a type.
 const Type *resolve_name_as_type(const Scope *scope, Name name, AstName written, AstTypes args);
 const Type *resolve_self_type(const Scope *scope, Span span);
+// `Self`, with a NULL type where there is none.
+Annotated self_in(Worker *worker, const Decl *decl);
 // Writes the explicit arguments of a function to `args[decl->generics.inherited...]`. Those left out, which the
 // library's functions and parameters with defaults allow, stay as they were. Checks no bounds.
 bool resolve_generic_args(const Scope *scope, const Decl *decl, AstTypes written, Span span, const Type **args);

@@ -297,6 +297,8 @@ typedef struct {
 
 // Checks the inputs, infers the type arguments and checks their bounds. `item.decl` is NULL if nothing is generic.
 bool apply(Checker *c, Application *application);
+// A static function or constant that never names a parameter of its type needs no argument for it.
+bool is_unmentioned(const Decl *decl, const GenericParam *param);
 // Fills the holes of `args` by laying `declared` over `given`; where the two differ it learns nothing.
 void infer_from(Checker *c, const Type *declared, const Type *given, const Type **args);
 

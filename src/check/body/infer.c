@@ -273,8 +273,7 @@ static bool text_has_word(Str text, Str word) {
     return false;
 }
 
-// A static function or constant that never names a parameter of its type needs no argument for it.
-static bool is_unmentioned(const Decl *decl, const GenericParam *param) {
+bool is_unmentioned(const Decl *decl, const GenericParam *param) {
     if (decl_is_adt(decl) || param->index >= decl->generics.inherited || DECL_IS(decl, HAS_RECEIVER) ||
         decl->parent->kind == DECL_INTERFACE || (decl->parent->kind == DECL_IMPL && decl->parent->interface.type))
         return false;

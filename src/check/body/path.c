@@ -151,7 +151,23 @@ static Expr *path_as_value(Checker *c, Path path, const AstExpr *ast, const Type
     return expr_error(c, ast->span);
 }
 
+// A length knows no type parameters, but may use `Self.NAME` if that needs none. NULL for any other member.
+static const Type *self_without_arguments(Checker *c, const AstExpr *ast) {
+    if (ast->member.base->kind != AST_EXPR_SELF_TYPE || c->scope.decl->generics.params.len > 0) return NULL;
+    const Type *self = self_in(c->worker, c->scope.decl).type;
+    if (!self || self->kind != TYPE_ADT || !(self->contains & TYPE_HAS_PARAM)) return NULL;
+    const Type *open = type_with_holes(c, self->decl);
+    Member member = member_find(&c->scope, open, ast->member.name.symbol);
+    if (member.kind != MEMBER_FOUND) return NULL;
+    const Generics *generics = &member.item.decl->generics;
+    for (uint32_t i = 0; i < generics->inherited; i++)
+        if (!is_unmentioned(member.item.decl, generics->params.at[i])) return NULL;
+    return open;
+}
+
 static Path check_dotted(Checker *c, const AstExpr *ast, const Type *hint) {
+    const Type *self = self_without_arguments(c, ast);
+    if (self) return check_static_member(c, self, ast, hint);
     Path base = check_path(c, ast->member.base, NULL);
     AstName name = ast->member.name;
     if (base.kind == PATH_TYPE) return check_static_member(c, base.type, ast, hint);

@@ -134,8 +134,6 @@ void reader_note_use(TypeReader *reader, TypeUse use);
 Annotated reader_take(TypeReader *reader, const Type *type, Region omitted);
 // The same, and each omitted one becomes a new region of `owner`.
 Annotated reader_take_fresh(TypeReader *reader, const Type *type, Decl *owner, Span span);
-// `Self`, with a NULL type where there is none.
-Annotated self_in(Worker *worker, const Decl *decl);
 
 // constants.c
 // A constant without a name or generics, for an expression inside `parent`.
