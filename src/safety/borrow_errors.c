@@ -50,6 +50,22 @@ static void note_static(Diag *diag) {
                     "give it an owned value, such as a `String` for a view");
 }
 
+// Shows where a closure on the loan's way captures it.
+static void label_capture(const Borrows *b, Diag *diag, const Finding *finding) {
+    const Timeline *line = b->line;
+    for (const Trail *trail = finding->trail; trail; trail = trail->before) {
+        Point point = trail->edge->point;
+        const Inst *inst = inst_at(b, point);
+        if (inst->op != OP_AGGREGATE || place_type(b->body, inst->dest)->kind != TYPE_CLOSURE) continue;
+        for (uint32_t i = line->first_use[point]; i < line->first_use[point + 1]; i++) {
+            const Use *use = &line->uses.at[i];
+            if (use->kind == USE_WRITE || use->local != b->regions.vars.at[trail->edge->from].local) continue;
+            if (b->body->locals.at[use->local].name)
+                diag_label(diag, use->span, "the closure captures %s here", describe_place(line, use->place));
+        }
+    }
+}
+
 static void report_escape(Borrows *b, const Loan *loan, const Finding *finding) {
     Exit exit = exit_of(b, finding, loan->use->span);
     if (!is_new(b, exit.span.start)) return;
@@ -72,6 +88,7 @@ static void report_escape(Borrows *b, const Loan *loan, const Finding *finding) 
     if (loan->use->span.start != exit.span.start || loan->use->span.end != exit.span.end)
         diag_label(diag, loan->use->span, "%s is borrowed here", owner);
     if (local->name) diag_label(diag, local->span, "`%s` lives only until the end of its block", local->name->text);
+    label_capture(b, diag, finding);
     if (exit.kind == EXIT_BOUND) note_static(diag);
     if (exit.kind == EXIT_RESULT) diag_note(diag, "return an owned value, or borrow from a parameter");
 }
@@ -202,6 +219,7 @@ void report_universal(Borrows *b, Var source, Finding finding) {
                                                     : "this function's result may borrow only its parameters");
     }
     diag_label(diag, origin, "the loan comes from here");
+    label_capture(b, diag, &finding);
     explain_target(b, diag, source, finding.holder, exit.kind);
 }
 
@@ -266,6 +284,7 @@ static Diag *report_use(Borrows *b, const Loan *loan, const Use *use) {
         diag = diag_report(diags, DIAG_DESTROYED_WHILE_BORROWED, use->span,
                            "%s is destroyed while it is still borrowed", is_named ? name : "a temporary");
         diag_primary(diag, is_named ? "its scope ends here" : "the temporary ends with this statement");
+        if (is_named) diag_label(diag, b->body->locals.at[use->local].span, "declared here");
         if (!is_named) diag_note(diag, "bind the value with `let`, so that it lasts to the end of the block");
     } else if (is_read(b, use)) {
         diag = diag_report(diags, DIAG_READ_WHILE_BORROWED, use->span, "cannot read %s while it is mutably borrowed",
