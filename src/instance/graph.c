@@ -44,6 +44,8 @@ static void report_too_deep(Collector *collector, const Node *node) {
                              node_user_span(node->origin, node->origin_span), "more than %d nested instantiations",
                              INSTANTIATION_LIMIT);
     diag_primary(diag, "each time this is reached, its type arguments are larger");
+    while (node->origin->origin) node = node->origin;
+    if (node->origin_span.start != diag->span.start) diag_label(diag, node->origin_span, "the chain begins here");
     collector->too_deep = true;
 }
 

@@ -92,6 +92,7 @@ static void check_collected(Limits *limits, const Node *node, const Type *conten
         Diag *diag = diag_report(worker->diags, DIAG_GC_DROP_REACHES_GC, node_user_span(node, SPAN_NONE),
                                  "`%s` cannot be collected: the `drop` block of `%s` can reach a `Gc`",
                                  type_name(worker->scratch, contents), type->decl->name->text);
+        diag_label(diag, type->decl->span, "this can own a `Gc`");
         diag_label(diag, type->decl->adt.drop->span, "in a cycle, this could see an object that is already destroyed");
         diag_note(diag, "move the `drop` block to a field whose type holds no `Gc`");
     }

@@ -11,12 +11,11 @@ typedef struct {
 
 enum { LARGEST_ALIGNMENT = 1 << 30, MALLOC_ALIGNMENT = 16 };
 
+static bool is_power_of_two(uint64_t number) { return number && !(number & (number - 1)); }
+
 Word heap_allocate(Host *host, uint64_t size, uint64_t align, bool is_zeroed) {
     Machine *machine = &host->machine;
-    if (align == 0 || (align & (align - 1)))
-        machine_fault(machine, FAULT_UNDEFINED, "bad allocation: the alignment %llu is not a power of two",
-                      (unsigned long long)align);
-    if (size > machine->bytes_left || align > LARGEST_ALIGNMENT) return word_of(0);
+    if (!is_power_of_two(align) || size > machine->bytes_left || align > LARGEST_ALIGNMENT) return word_of(0);
     size_t shadows = (size * sizeof(Shadow) + sizeof(Prefix) - 1) / sizeof(Prefix) * sizeof(Prefix);
     char *memory = calloc(shadows + sizeof(Prefix) + size, 1);
     if (!memory) return word_of(0);
@@ -94,9 +93,9 @@ static void deallocate(Host *host, const Call *call) {
 
 static void map_pages(Host *host, const Call *call) {
     enum { PAGE_SIZE = 4096 };
-    uint64_t align = call->count > 1 ? arg_integer(host, call, 1) : 0;
-    give_pointer(host, call,
-                 heap_allocate(host, arg_integer(host, call, 0), align > PAGE_SIZE ? align : PAGE_SIZE, true));
+    uint64_t align = call->count > 1 ? arg_integer(host, call, 1) : PAGE_SIZE;
+    if (is_power_of_two(align) && align < PAGE_SIZE) align = PAGE_SIZE;
+    give_pointer(host, call, heap_allocate(host, arg_integer(host, call, 0), align, true));
 }
 
 static void free_any(Host *host, const Call *call) {
