@@ -79,3 +79,17 @@ def test_random_loops_end_the_same_way_with_the_passes_on_and_off(t, seed):
                      f'the outcome for {arguments}')
         statuses.add(wanted.status)
     expect_equal(statuses, {0, 134})
+
+
+def test_split_units_share_only_the_long_functions_that_several_use(t):
+    padding = '    n = n.wrappingMul(31) ^ 7;\n' * 40
+    helpers = t.write('helpers.nova', 'fn short(n: u64) -> u64 => n ^ 1;\n'
+                      f'fn inner(var n: u64) -> u64 {{\n{padding}    return n;\n}}\n'
+                      'fn outer(n: u64) -> u64 => inner(short(n));\n')
+    main = t.write('main.nova', 'fn main() { Console.writeLine(outer(short(4))); }\n')
+    split = t.build(main, helpers, '--release', '--split', output='split')
+    expect_equal(t.output_of(split), t.output_of(t.build(main, helpers, '--release', output='whole')))
+    t.novac('build', main, helpers, '--release', '--split', '--emit', 'c', '-o', 'c').expect_status(0)
+    text = ''.join((t.folder / 'c' / name).read_text() for name in ('helpers.c', 'main.c'))
+    definitions = re.findall(r'^(static )?uint64_t \w*?_(short|inner|outer)\w*\(.*\{$', text, re.M)
+    expect_equal(sorted(definitions), [('', 'outer'), ('static ', 'inner'), ('static ', 'short'), ('static ', 'short')])

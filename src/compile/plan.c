@@ -3,7 +3,8 @@
 
 #include <ctype.h>
 
-enum { COPIED_INSTRUCTION_LIMIT = 40, DEBUG_COPIED_LIMIT = 4, COPIED_CONSTANT_BYTES = 4096, STEM_LIMIT = 100 };
+enum { COPIED_INSTRUCTION_LIMIT = 40, DEBUG_COPIED_LIMIT = 4, COPIED_CONSTANT_BYTES = 4096, COPIED_TEXT_BYTES = 256 };
+enum { STEM_LIMIT = 100 };
 
 typedef struct {
     Worker *worker;
@@ -24,26 +25,6 @@ static bool is_root(const Program *program, const Node *node) {
     if (DECL_IS(decl, EXPORT)) return true;
     return program->options.testing ? DECL_IS(decl, TEST) && decl->file->package == program->root
                                     : decl == program->main;
-}
-
-// An initialiser's calls ran at compile time; only the functions whose addresses it takes are needed.
-static bool *find_reached(Worker *worker, const InstanceGraph *graph) {
-    bool *is_reached = ARENA_ARRAY(worker->scratch, bool, graph->nodes.len);
-    VEC(const Node *) pending = {0};
-    for (uint32_t i = 0; i < graph->nodes.len; i++)
-        if ((is_reached[i] = is_root(worker->program, graph->nodes.at[i])))
-            VEC_PUSH(worker->scratch, &pending, graph->nodes.at[i]);
-    while (pending.len) {
-        const Node *node = VEC_POP(&pending);
-        for (uint32_t i = 0; i < node->sites.len; i++) {
-            const Site *site = &node->sites.at[i];
-            if (!site->callee || is_reached[site->callee->index] || (site->kind == SITE_CALL && is_initialiser(node)))
-                continue;
-            is_reached[site->callee->index] = true;
-            VEC_PUSH(worker->scratch, &pending, site->callee);
-        }
-    }
-    return is_reached;
 }
 
 static const File *users_file(const Decl *decl) {
@@ -96,6 +77,29 @@ static PlannedUnit *unit_of_file(Planner *planner, const File *file) {
     return map_get(&planner->units, file);
 }
 
+static bool can_be_local(const Instance *instance) {
+    const Decl *decl = instance->item.decl;
+    return instance->kind == INSTANCE_FUNCTION && decl->kind == DECL_FUNCTION && !DECL_IS(decl, EXPORT) &&
+           !DECL_IS(decl, CALLBACK) && !DECL_IS(decl, EXTERN);
+}
+
+static bool is_plain_users(const Instance *instance) {
+    return instance->kind == INSTANCE_FUNCTION && users_file(instance->item.decl) && !instance->item.args.len;
+}
+
+// Its length is that of its text, since a compilation that reuses its summary has no body. A copy of it must not
+// bring along a chain of others.
+static bool is_short_leaf(const Node *node) {
+    const Decl *decl = node->instance->item.decl;
+    if (!can_be_local(node->instance) || !decl->ast || decl->ast->span.end - decl->ast->span.start > COPIED_TEXT_BYTES)
+        return false;
+    for (uint32_t i = 0; i < node->sites.len; i++) {
+        const Site *site = &node->sites.at[i];
+        if (site->kind != SITE_MENTION && site->callee && is_plain_users(site->callee->instance)) return false;
+    }
+    return true;
+}
+
 // In a release build the C compiler should see a small function, to inline it. Otherwise a copy is only more to
 // compile.
 static bool is_copied(Worker *worker, const Node *node) {
@@ -107,22 +111,75 @@ static bool is_copied(Worker *worker, const Node *node) {
     if (decl->kind == DECL_CONST)
         return instance->item.args.len || layout_of(worker, instance->result)->size <= COPIED_CONSTANT_BYTES;
     if (DECL_IS(decl, EXPORT) || DECL_IS(decl, CALLBACK) || DECL_IS(decl, NOINLINE)) return false;
-    if (users_file(decl) && !instance->item.args.len) return DECL_IS(decl, INLINE) && !is_debug;
+    if (is_plain_users(instance)) return !is_debug && (DECL_IS(decl, INLINE) || is_short_leaf(node));
     if (!node->body) return true;
     return is_debug ? node->body->insts.len <= DEBUG_COPIED_LIMIT
                     : DECL_IS(decl, INLINE) || node->body->insts.len <= COPIED_INSTRUCTION_LIMIT;
 }
 
-static PlannedUnit *choose_unit(Planner *planner, const Node *node) {
+// The file whose unit would define the instance; NULL if each unit that needs it gets a copy.
+static const File *find_home(Worker *worker, const Node *node) {
     enum { SEARCHED_TYPE_LIMIT = 256 };
     const Instance *instance = node->instance;
     const Decl *decl = instance->item.decl;
     const File *home = NULL;
     TypeList types = decl ? instance->item.args : (TypeList){&instance->type, 1};
-    if (is_copied(planner->worker, node) || search_types(types, &home, &(uint32_t){SEARCHED_TYPE_LIMIT})) return NULL;
+    if (is_copied(worker, node) || search_types(types, &home, &(uint32_t){SEARCHED_TYPE_LIMIT})) return NULL;
     if (!home && decl) home = decl->file->origin ? decl->file->origin : decl->file;
     if (!home && instance->type->kind == TYPE_ADT) home = instance->type->decl->file;
-    return home ? unit_of_file(planner, home) : NULL;
+    return home;
+}
+
+// The units that name an instance.
+typedef struct {
+    const File *home;
+    const File *user; // the only one, unless `has_many`
+    bool has_many;
+} Audience;
+
+// An instance of a generic may go to the unit that uses it. If other functions did too, most of a program would end up
+// in one unit.
+static bool stays_home(const Node *node, const Audience *audience) {
+    return audience->home && (!can_be_local(node->instance) || !node->instance->item.args.len);
+}
+
+// Says whether the audience grew.
+static bool audience_join(Audience *audience, Audience more) {
+    if (audience->has_many || (!more.has_many && audience->user == more.user)) return false;
+    audience->has_many = more.has_many || audience->user;
+    audience->user = more.user;
+    return true;
+}
+
+// By node. One that no root reaches has no audience. An initialiser's calls ran at compile time; only the functions
+// whose addresses it takes are needed.
+static Audience *find_audiences(Worker *worker, const InstanceGraph *graph) {
+    Audience *audiences = ARENA_ARRAY(worker->scratch, Audience, graph->nodes.len);
+    VEC(const Node *) pending = {0};
+    for (uint32_t i = 0; i < graph->nodes.len; i++) {
+        if (!(audiences[i].has_many = is_root(worker->program, graph->nodes.at[i]))) continue;
+        audiences[i].home = find_home(worker, graph->nodes.at[i]);
+        VEC_PUSH(worker->scratch, &pending, graph->nodes.at[i]);
+    }
+    while (pending.len) {
+        const Node *node = VEC_POP(&pending);
+        Audience from = audiences[node->index];
+        if (stays_home(node, &from)) from = (Audience){.user = from.home};
+        for (uint32_t i = 0; i < node->sites.len; i++) {
+            const Site *site = &node->sites.at[i];
+            if (!site->callee || (site->kind == SITE_CALL && is_initialiser(node))) continue;
+            Audience *audience = &audiences[site->callee->index];
+            if (!audience->user && !audience->has_many) audience->home = find_home(worker, site->callee);
+            if (audience_join(audience, from)) VEC_PUSH(worker->scratch, &pending, site->callee);
+        }
+    }
+    return audiences;
+}
+
+// A function that one unit uses is `static` there in a release build, so the C compiler knows all of its callers.
+static bool is_local(const Program *program, const Node *node, const Audience *audience) {
+    if (program->options.debug || audience->has_many || !can_be_local(node->instance)) return false;
+    return !stays_home(node, audience) || audience->user == audience->home;
 }
 
 // The order of the graph follows the calls, and so would change with an edit to another file.
@@ -142,10 +199,10 @@ Plans plans_make(Worker *worker, const InstanceGraph *graph) {
     Planner planner = {.worker = worker};
     Plans *plans = &planner.plans;
     add_unit(&planner, "nova_entry.c")->plan.has_entry = true;
-    const bool *is_reached = find_reached(worker, graph);
+    const Audience *audiences = find_audiences(worker, graph);
     for (uint32_t i = 0; i < graph->nodes.len; i++) {
-        PlannedUnit *unit = is_reached[i] ? choose_unit(&planner, graph->nodes.at[i]) : NULL;
-        if (!unit) continue;
+        if (!audiences[i].home || is_local(worker->program, graph->nodes.at[i], &audiences[i])) continue;
+        PlannedUnit *unit = unit_of_file(&planner, audiences[i].home);
         VEC_PUSH(worker->keep, &unit->plan.instances, graph->nodes.at[i]->instance);
         map_put_u64(worker->keep, &plans->unit_of, graph->nodes.at[i]->instance->hash, unit);
     }
