@@ -1,10 +1,12 @@
 // Arenas as a stack of chunks that double in size, and the heap beneath them.
+#define _DEFAULT_SOURCE // for MADV_HUGEPAGE, where the system has it
 #include "base/arena.h"
 #include "base/vec.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
-enum { FIRST_CHUNK_SIZE = 4 << 10, LARGEST_CHUNK_SIZE = 256 << 10 };
+enum { FIRST_CHUNK_SIZE = 4 << 10, HUGE_PAGE_SIZE = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *previous;
@@ -23,6 +25,16 @@ void *heap_resize(void *block, size_t size) {
     return block;
 }
 
+// A large compilation would spend a quarter of its time on the faults of small pages.
+static void *allocate_huge_pages(size_t size) {
+    void *pages = aligned_alloc(HUGE_PAGE_SIZE, size);
+    if (!pages) out_of_memory();
+#ifdef MADV_HUGEPAGE
+    madvise(pages, size, MADV_HUGEPAGE);
+#endif
+    return pages;
+}
+
 static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
     for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->previous) {
         ArenaChunk *chunk = *link;
@@ -31,11 +43,13 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed) {
         return chunk;
     }
     if (needed > SIZE_MAX / 2) out_of_memory();
-    size_t size = arena->chunk ? arena->chunk->size * 2 : FIRST_CHUNK_SIZE;
-    if (size > LARGEST_CHUNK_SIZE) size = LARGEST_CHUNK_SIZE;
-    if (size < needed) size = needed;
-    ArenaChunk *chunk = heap_resize(NULL, sizeof *chunk + size);
-    chunk->size = size;
+    size_t size = arena->chunk ? (sizeof(ArenaChunk) + arena->chunk->size) * 2 : FIRST_CHUNK_SIZE;
+    if (size > HUGE_PAGE_SIZE / 2) size = HUGE_PAGE_SIZE;
+    if (size < sizeof(ArenaChunk) + needed) size = sizeof(ArenaChunk) + needed;
+    bool is_huge = size >= HUGE_PAGE_SIZE;
+    if (is_huge) size = (size + HUGE_PAGE_SIZE - 1) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE;
+    ArenaChunk *chunk = is_huge ? allocate_huge_pages(size) : heap_resize(NULL, size);
+    chunk->size = size - sizeof *chunk;
     return chunk;
 }
 
@@ -115,7 +129,17 @@ static void free_chunks(ArenaChunk *chunk) {
     }
 }
 
+struct Adopted {
+    struct Adopted *next;
+    void *block;
+};
+
+void arena_adopt(Arena *arena, void *block) {
+    arena->adopted = arena_copy(arena, &(struct Adopted){arena->adopted, block}, sizeof(struct Adopted));
+}
+
 void arena_free(Arena *arena) {
+    for (const struct Adopted *adopted = arena->adopted; adopted; adopted = adopted->next) free(adopted->block);
     Arena old = *arena; // `arena` may itself lie in one of its chunks
     *arena = (Arena){0};
     free_chunks(old.chunk);

@@ -14,6 +14,7 @@ typedef struct Arena {
     ArenaChunk *spare; // chunks given back by arena_rewind
     char *next;
     size_t left;
+    struct Adopted *adopted;
 } Arena;
 
 typedef struct {
@@ -53,6 +54,9 @@ char *arena_vprintf(Arena *arena, const char *format, va_list args) PRINTF_LIKE(
 // Rewinding releases all that was allocated since the mark, and keeps the memory for reuse. Marks nest.
 static inline ArenaMark arena_mark(const Arena *arena) { return (ArenaMark){arena->chunk, arena->next, arena->left}; }
 void arena_rewind(Arena *arena, ArenaMark mark);
+
+// Makes `arena_free` free a block of the heap. The arena must not be rewound past this call.
+void arena_adopt(Arena *arena, void *block);
 
 // Releases everything and leaves the arena empty.
 void arena_free(Arena *arena);

@@ -171,6 +171,9 @@ CgenUnit unit_write(Writer *w) {
         if (reached.at[i]->is_defined_here) put_definition(w, reached.at[i]);
         unit.needs_system_cc |= reached.at[i]->defeats_tinycc;
     }
-    unit.text = text_finish(&w->text, w->worker->keep);
+    // A whole program's text is too large to hold twice.
+    unit.text = (Str){text_cstr(&w->text), w->text.len};
+    arena_adopt(w->worker->keep, w->text.at);
+    w->text = (Text){0};
     return unit;
 }

@@ -91,6 +91,7 @@ static int distribute(Session *session, CFiles files) {
 }
 
 static int reach_goal(Session *session) {
+    session->wants_only_diagnostics = session->goal == GOAL_CHECK && !session->arguments->dump_nir;
     int status = session_open(session);
     if (status != STATUS_OK) return status;
     CFiles files = {0};

@@ -58,6 +58,7 @@ static bool choose_options(Session *session, Options *options) {
                          .testing = session->goal == GOAL_TEST ||
                                     (session->goal == GOAL_EDIT && !root->is_freestanding && !root->kernel),
                          .lint = arguments->lint,
+                         .only_checks = session->wants_only_diagnostics,
                          .no_bce = arguments->no_bce,
                          .no_oce = arguments->no_oce,
                          .no_placement = arguments->no_placement,

@@ -13,6 +13,7 @@ typedef struct {
     Text *log;
     Goal goal;
     bool forgoes_reuse;
+    bool wants_only_diagnostics;
     // Optional. The text that an editor has for a file, followed by a zero byte; `at` is NULL if it has none.
     Str (*unsaved_text)(void *context, const char *path);
     void *context;

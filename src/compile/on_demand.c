@@ -3,6 +3,7 @@
 #include "compile/on_demand.h"
 #include "check/check.h"
 #include "eval/eval.h"
+#include "instance/sites.h"
 #include "lower/lower.h"
 #include "nir/build.h"
 #include "nir/verify.h"
@@ -33,21 +34,27 @@ struct OnDemand {
     Arena scratch[REQUEST_DEPTH_LIMIT];
 };
 
-static const Body *body_publish(Worker *worker, const TypedBody *typed) {
+static const Body *body_publish(Worker *worker, const TypedBody *typed, bool is_plain) {
     Body *body = lower_body(worker, typed);
     nir_assert_valid(worker, body, STAGE_LOWERED);
     if (!safety_check_body(worker, body)) return NULL;
     nir_assert_valid(worker, body, STAGE_ELABORATED);
+    Decl *decl = (Decl *)typed->decl;
+    bool is_root = is_plain && decl->generics.params.len == 0;
+    Node *node = is_root ? decl->node = sites_prepare_root(worker, body) : NULL;
+    if (node && worker->program->options.only_checks && !node_needs_body(node)) return NULL;
     const Body *kept = body_copy(worker->keep, body);
-    atomic_store_explicit(&((Decl *)typed->decl)->body, kept, memory_order_release);
+    if (node) node->body = kept;
+    atomic_store_explicit(&decl->body, kept, memory_order_release);
     return kept;
 }
 
 static const Body *body_compile(Worker *worker, const Decl *decl) {
     ArenaMark mark = arena_mark(worker->scratch);
+    bool is_plain = !worker->program->observer && !decl_runs_at_compile_time(decl);
     const TypedBody *typed = check_body(worker, decl_resolved(worker, decl));
-    for (uint32_t i = 0; typed && i < typed->closures.len; i++) body_publish(worker, typed->closures.at[i]);
-    const Body *body = typed ? body_publish(worker, typed) : NULL;
+    for (uint32_t i = 0; typed && i < typed->closures.len; i++) body_publish(worker, typed->closures.at[i], false);
+    const Body *body = typed ? body_publish(worker, typed, is_plain) : NULL;
     arena_rewind(worker->scratch, mark);
     return body;
 }

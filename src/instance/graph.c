@@ -49,23 +49,30 @@ static void report_too_deep(Collector *collector, const Node *node) {
     collector->too_deep = true;
 }
 
+static Node *enter(Collector *collector, Node *node) {
+    InstanceGraph *graph = collector->graph;
+    Arena *keep = collector->worker->keep;
+    node->index = graph->nodes.len;
+    map_put(keep, &graph->node_of, node->instance, node);
+    VEC_PUSH(keep, &graph->nodes, node);
+    VEC_PUSH(keep, &collector->pending, node);
+    return node;
+}
+
 static Node *reach(Collector *collector, const Instance *instance, const Node *origin, Span span) {
     InstanceGraph *graph = collector->graph;
     Arena *keep = collector->worker->keep;
     Node *node = map_get(&graph->node_of, instance);
     if (node) return node;
     node = ARENA_NEW(keep, Node);
-    *node = (Node){.instance = instance, .origin = origin, .origin_span = span, .index = graph->nodes.len};
+    *node = (Node){.instance = instance, .origin = origin, .origin_span = span};
     node->type_depth = instance_type_depth(instance);
     if (origin) {
         node->growth = origin->growth + (node->type_depth > origin->type_depth);
         if (node->type_depth < origin->type_depth) node->type_depth = origin->type_depth;
     }
     if (node->growth > INSTANTIATION_LIMIT && !collector->too_deep) report_too_deep(collector, node);
-    map_put(keep, &graph->node_of, instance, node);
-    VEC_PUSH(keep, &graph->nodes, node);
-    VEC_PUSH(keep, &collector->pending, node);
-    return node;
+    return enter(collector, node);
 }
 
 static void find_sites(const Collector *collector, Worker *worker, Node *node) {
@@ -83,7 +90,7 @@ static void prepare_task(Worker *worker, void *context, uint32_t index) {
     const Collector *collector = context;
     for (uint32_t i = index * ROOTS_PER_TASK; i < collector->prepared && i < (index + 1) * ROOTS_PER_TASK; i++) {
         Node *node = collector->graph->nodes.at[i];
-        find_sites(collector, worker, node);
+        if (node != node->instance->item.decl->node) find_sites(collector, worker, node);
         for (Site *site = node->sites.at, *end = site + node->sites.len; site < end; site++)
             if (site->target) site->callee = map_get(&collector->graph->node_of, site->target);
     }
@@ -98,7 +105,9 @@ static void reach_roots(Collector *collector, const Package *package) {
     for (uint32_t i = 0; i < package->files.len; i++)
         for (uint32_t k = 0; k < package->files.at[i]->decls.len; k++) {
             const Decl *decl = package->files.at[i]->decls.at[k];
-            if (is_root(decl))
+            if (decl->node)
+                enter(collector, decl->node);
+            else if (is_root(decl))
                 reach(collector, instance_of(collector->worker, (ItemRef){.decl = decl}), NULL, decl->span);
         }
 }

@@ -5,8 +5,6 @@
 
 enum { INSTANTIATION_LIMIT = 64 };
 
-typedef struct Node Node;
-
 typedef enum {
     SITE_CALL,       // a call or a destruction; with no callee, through a function pointer that has `effects`
     SITE_CONVERSION, // the callee becomes a value whose type allows only `effects`

@@ -201,10 +201,8 @@ static void add_body(Finder *finder, const Body *body) {
     unsized_check_body(worker, finder->node, body);
 }
 
-void sites_find(Worker *worker, Node *node, const Summary *summary) {
-    ArenaMark mark = arena_mark(worker->scratch);
+static void find(Worker *worker, Node *node, const Summary *summary, const Body *body) {
     Finder finder = {.worker = worker, .node = node};
-    const Body *body = summary ? NULL : instance_template(worker, node->instance);
     for (uint32_t i = 0; summary && i < summary->len; i++)
         add_site(&finder, summary->at[i].site, summary->at[i].callee);
     if (body) add_body(&finder, body);
@@ -213,5 +211,25 @@ void sites_find(Worker *worker, Node *node, const Summary *summary) {
     node->sites.len = node->sites.cap = finder.sites.len;
     node->sites.at = arena_copy(worker->keep, finder.sites.at, finder.sites.len * sizeof(Site));
     node->has_suspect_local = limits_suspect_locals(worker, node);
+}
+
+void sites_find(Worker *worker, Node *node, const Summary *summary) {
+    ArenaMark mark = arena_mark(worker->scratch);
+    find(worker, node, summary, summary ? NULL : instance_template(worker, node->instance));
     arena_rewind(worker->scratch, mark);
+}
+
+Node *sites_prepare_root(Worker *worker, const Body *body) {
+    Node *node = ARENA_NEW(worker->keep, Node);
+    node->instance = instance_of(worker, (ItemRef){.decl = body->decl});
+    node->origin_span = body->decl->span;
+    find(worker, node, NULL, body);
+    node->body = NULL;
+    return node;
+}
+
+bool node_needs_body(const Node *node) {
+    for (uint32_t i = 0; i < node->sites.len; i++)
+        if (node->sites.at[i].guard) return true;
+    return node->has_suspect_local;
 }

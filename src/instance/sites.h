@@ -7,4 +7,10 @@
 // Touches no other node, so nodes may be taken in parallel.
 void sites_find(Worker *worker, Node *node, const Summary *summary);
 
+// The node of a function without type parameters, made while its body is still in the processor's cache. The node has
+// no `body` and no `index`.
+Node *sites_prepare_root(Worker *worker, const Body *body);
+// Whether an error about the node would be worded from its body.
+bool node_needs_body(const Node *node);
+
 #endif

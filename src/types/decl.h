@@ -11,6 +11,7 @@
 
 typedef struct Body Body;
 typedef struct File File;
+typedef struct Node Node;
 
 typedef enum {
     DECL_FUNCTION, // also methods, `drop` blocks, externs and intrinsics
@@ -211,6 +212,7 @@ struct Decl {
         VEC(Symbol) headers;
         uint32_t align;
     } c;
+    Node *node;                 // of a plain function, once it is checked; see instance/graph.h
     _Atomic(const Body *) body; // see `Requests`
 };
 

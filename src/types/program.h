@@ -25,9 +25,10 @@ enum { DENY_UNSAFE = 1, DENY_GC = 2, DENY_WILD = 4, DENY_DEFER = 8, DENY_ALLOC =
 typedef struct {
     Target target;
     bool freestanding, no_float, debug, testing, lint;
-    bool check_library;                           // the library's declarations are validated like a user's
-    bool needs_main;                              // a hosted executable is being built
-    const char *kernel;                           // the port's name (`custom` for a path), or NULL
+    bool check_library; // the library's declarations are validated like a user's
+    bool only_checks;   // no body is needed once it is checked, unless it is generic or runs at compile time
+    bool needs_main;    // a hosted executable is being built
+    const char *kernel; // the port's name (`custom` for a path), or NULL
     bool no_bce, no_oce, no_placement, no_inline; // passes of the optimiser that are off
     Remarks *remarks;                             // what the optimiser is asked to explain, or NULL
     VEC(const char *) defines;
