@@ -199,7 +199,8 @@ static void plan_declaration(Function *f, LocalId local, bool jumps_back) {
         anchor == v->first_access && f->body->insts.at[anchor].dest == f->body->locals.at[local].place;
     v->is_single_use = starts_defined && v->definitions == 1 && v->uses == 1 && !v->is_in_memory &&
                        f->body->locals.at[local].kind == LOCAL_TEMPORARY;
-    if (starts_defined) return;
+    // A definition that nothing reads may be left out, and so cannot declare the variable for later ones.
+    if (starts_defined && (v->uses || v->definitions == 1)) return;
     if (jumps_back) anchor = scope + 1;
     v->next_declared = f->declared_at[anchor];
     f->declared_at[anchor] = local;
