@@ -32,6 +32,16 @@ def test_a_switch_turns_its_pass_off(t, switch_and_topic):
     expect_equal({outcome for _, outcome in outcomes(t, switch) if outcome.startswith(topic)}, {f'{topic} kept'})
 
 
+def test_room_is_reserved_only_where_the_capacity_is_never_read(t):
+    expect('room reserved' not in {outcome for _, outcome in outcomes(t, '--no-reserve')}, 'the switch did nothing')
+    maker = t.write('maker.nova', 'fn made() -> String {\n    var text = String.create();\n'
+                    '    text.append("four")!;\n    text.append("!")!;\n    return text;\n}\n')
+    for member, printed in ('length', '5\n'), ('capacity', '8\n'):
+        main = t.write('main.nova', f'fn main() {{ Console.writeLine(made().{member}); }}\n')
+        t.novac('build', main, maker, '--release', '--split', '-o', 'program', env={'NOVAC_CACHE': 'cache'})
+        expect_equal(t.output_of(t.folder / 'program'), printed)
+
+
 def test_the_marked_program_prints_the_same_in_both_builds(t):
     debug, release = (t.output_of(t.build(SITES, mode, output=mode[2:])) for mode in ('--debug', '--release'))
     expect(debug, 'it prints nothing')

@@ -34,6 +34,7 @@ const Option option_table[] = {
     OPTION("--lint", NULL, FLAG, lint, PROGRAM, "give the optional warnings too"),
     OPTION("--no-bce", NULL, FLAG, no_bce, PROGRAM, "neither remove nor hoist bounds checks"),
     OPTION("--no-oce", NULL, FLAG, no_oce, PROGRAM, "neither remove nor hoist overflow checks"),
+    OPTION("--no-reserve", NULL, FLAG, no_reserve, PROGRAM, "reserve no room ahead of a run of appends"),
     OPTION("--no-placement", NULL, FLAG, no_placement, PROGRAM, "move no allocation to the stack"),
     OPTION("--no-inline", NULL, FLAG, no_inline, PROGRAM, "leave inlining to the C compiler"),
     OPTION("--explain-bounds-checks", NULL, FLAG, explain_bounds, NATIVE, "say what became of each bounds check"),

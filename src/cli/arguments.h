@@ -63,7 +63,8 @@ typedef struct {
     const char *output, *cc, *target, *kernel, *exports_header, *program_name, *depfile, *filter, *at;
     uint32_t emit, profile, diagnostics_format, denied, jobs;
     bool debug, release, debug_info, split, no_float, trusted, lint, check_library;
-    bool no_bce, no_oce, no_placement, no_inline, explain_bounds, explain_overflow, explain_allocations;
+    bool no_bce, no_oce, no_placement, no_reserve, no_inline;
+    bool explain_bounds, explain_overflow, explain_allocations;
     bool timings, dump_nir, verbose, no_cache, help;
     const char *seed;
     bool interprets, documents_library, shows_private;

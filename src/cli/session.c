@@ -62,6 +62,7 @@ static bool choose_options(Session *session, Options *options) {
                          .no_bce = arguments->no_bce,
                          .no_oce = arguments->no_oce,
                          .no_placement = arguments->no_placement,
+                         .no_reserve = arguments->no_reserve,
                          .no_inline = arguments->no_inline,
                          .remarks = choose_remarks(session),
                          .check_library = arguments->check_library};

@@ -135,9 +135,28 @@ static void run_parallel(void *pool, uint32_t count, WorkerTask *task, void *con
     compilation_run(pool, count, task, context);
 }
 
+static bool is_library_node(const Node *node) {
+    const Decl *decl = node->instance->item.decl;
+    return decl && decl->file->package->is_library;
+}
+
+static bool reads_capacity(const InstanceGraph *graph) {
+    for (uint32_t i = 0; i < graph->nodes.len; i++) {
+        const Node *node = graph->nodes.at[i];
+        for (uint32_t k = 0; !is_library_node(node) && k < node->sites.len; k++) {
+            const Node *callee = node->sites.at[k].callee;
+            Symbol name = callee && is_library_node(callee) ? callee->instance->item.decl->name : NULL;
+            if (name && symbol_is(name, "capacity")) return true;
+        }
+    }
+    return false;
+}
+
 static void instances_task(Worker *worker, void *context, uint32_t index) {
     (void)index;
-    ((Compilation *)context)->graph = instance_graph_collect(worker, summaries(context), run_parallel, context);
+    InstanceGraph *graph = instance_graph_collect(worker, summaries(context), run_parallel, context);
+    ((Compilation *)context)->graph = graph;
+    worker->program->hides_capacity = !reads_capacity(graph);
 }
 
 static bool run_over_graph(Compilation *compilation, WorkerTask *task, void *context) {

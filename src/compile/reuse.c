@@ -38,12 +38,9 @@ static Digest options_digest(const Options *options) {
                                 options->no_bce,
                                 options->no_oce,
                                 options->no_placement,
+                                options->no_reserve,
                                 options->no_inline,
-                                options->check_library,
-                                options->no_bce,
-                                options->no_oce,
-                                options->no_placement,
-                                options->no_inline};
+                                options->check_library};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) digest_add_u64(&digest, numbers[i]);
     for (uint32_t i = 0; i < options->defines.len; i++) digest_add_string(&digest, options->defines.at[i]);
     return digest;

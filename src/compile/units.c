@@ -169,6 +169,7 @@ CgenOutput units_generate(Compilation *compilation, Worker *worker, const Genera
     units->parts = ARENA_ARRAY(worker->keep, PartNames, count);
     if (units->reuse) {
         units->setup = setup_digest(units->reuse, setup);
+        digest_add_u64(&units->setup, worker->program->hides_capacity);
         compilation_run(compilation, count, restore_task, units);
         on_demand_serve_all(compilation->on_demand);
     }

@@ -17,17 +17,12 @@ typedef struct {
     Site **by_local;
 } Placer;
 
-static bool is_named(const Decl *decl, const char *name) {
-    return decl_in_library(decl) && symbol_is(decl->name, name);
-}
-
 static bool creates_box(const Optimiser *o, const Inst *inst) {
     const Instance *callee = callee_of(o->body, inst);
-    if (!callee || callee->kind != INSTANCE_FUNCTION || !is_named(callee->item.decl, "create")) return false;
+    if (!callee || callee->kind != INSTANCE_FUNCTION || !is_library_named(callee->item.decl, "create")) return false;
     if (!type_is_lang(callee->result, LANG_RESULT)) return false;
     const Type *box = callee->result->args.at[0];
-    return box->kind == TYPE_ADT && is_named(box->decl, "Box") && box->args.at[1]->kind == TYPE_ADT &&
-           is_named(box->args.at[1]->decl, "SystemHeap");
+    return is_library_type(box, "Box") && is_library_type(box->args.at[1], "SystemHeap");
 }
 
 static Site *site_of(const Placer *p, PlaceId place) {
@@ -91,7 +86,7 @@ static bool can_call_back(const Instance *callee) {
     return false;
 }
 
-static bool may_recurse(Optimiser *o) {
+bool may_recurse(Optimiser *o) {
     VEC(const Body *) pending = {0};
     Map seen = {0};
     VEC_PUSH(o->arena, &pending, o->body);
@@ -177,8 +172,13 @@ static void remark_on_allocation(const Optimiser *o, const Inst *inst) {
     const Instance *callee = callee_of(o->body, inst);
     if (!callee || callee->kind != INSTANCE_FUNCTION || !decl_in_library(callee->item.decl)) return;
     const Type *error = type_is_lang(callee->result, LANG_RESULT) ? callee->result->args.at[1] : NULL;
-    if (error && error->kind == TYPE_ADT && is_named(error->decl, "AllocError"))
-        remark(o, TOPIC_ALLOCATIONS, inst, "allocation kept", "only a `Box.create` of the system heap can be moved");
+    if (!error || !is_library_type(error, "AllocError")) return;
+    bool has_buffer = false;
+    for (uint32_t i = 0; i < callee->item.args.len; i++)
+        has_buffer |= is_library_type(callee->item.args.at[i], "StackFirstHeap");
+    remark(o, TOPIC_ALLOCATIONS, inst, "allocation kept",
+           has_buffer ? "it is made only once the buffer on the stack is full"
+                      : "only what a `create` of the system heap makes can be moved");
 }
 
 void place_boxes(Optimiser *o) {

@@ -2,7 +2,7 @@
 #include "instance/targets.h"
 #include "opt/state.h"
 
-static void emit_call(Optimiser *o, const Instance *callee, PlaceId dest, const Operand *args, uint32_t count) {
+void emit_call_of(Optimiser *o, const Instance *callee, PlaceId dest, const Operand *args, uint32_t count) {
     uint32_t item = nir_item(&o->b, callee->item, callee);
     nir_emit(&o->b, OP_CALL, dest, args, count)->detail = item;
 }
@@ -12,7 +12,7 @@ void emit_destruction(Optimiser *o, PlaceId place) {
     if (!glue) return;
     PlaceId reference = nir_temporary(&o->b, glue->params.at[0]);
     nir_emit_on(&o->b, OP_BORROW, reference, place);
-    emit_call(o, glue, 0, (Operand[]){nir_move(&o->b, reference)}, 1);
+    emit_call_of(o, glue, 0, (Operand[]){nir_move(&o->b, reference)}, 1);
 }
 
 Operand emit_binary(Optimiser *o, BinaryOp op, Operand left, Operand right) {
@@ -25,11 +25,9 @@ Operand emit_binary(Optimiser *o, BinaryOp op, Operand left, Operand right) {
 }
 
 static Operand emit_library_call(Optimiser *o, const char *name, TypeList types, const Operand *args, uint32_t count) {
-    Program *program = o->worker->program;
-    const Decl *decl = map_get(&program->library->scope, symbol_intern(program->symbols, str_from(name)));
-    const Instance *callee = instance_of(o->worker, (ItemRef){decl, types});
+    const Instance *callee = library_instance(o, name, types);
     PlaceId result = nir_temporary(&o->b, callee->result);
-    emit_call(o, callee, result, args, count);
+    emit_call_of(o, callee, result, args, count);
     return nir_copy(&o->b, result);
 }
 

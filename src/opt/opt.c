@@ -49,7 +49,9 @@ Optimiser optimiser_begin(Worker *worker, const Instance *instance, Body *body) 
 void opt_body(Worker *worker, const Instance *instance, Body *body) {
     const Options *options = &worker->program->options;
     Optimiser o = optimiser_begin(worker, instance, body);
+    run_pass(&o, place_buffers);
     run_pass(&o, place_boxes);
+    if (!options->debug) run_pass(&o, reserve_for_appends);
     run_pass(&o, inline_calls);
     run_pass(&o, build_in_place);
     if (!options->debug) {

@@ -92,7 +92,19 @@ bool is_trackable(Optimiser *o, PlaceId place);
 bool is_in_memory(const Optimiser *o, PlaceId place);           // a pointer may lead to it
 bool may_change(Optimiser *o, const Inst *inst, PlaceId place); // its value or its address
 
+// library.c
+const Decl *library_decl(const Optimiser *o, const char *name);
+const Instance *library_instance(const Optimiser *o, const char *name, TypeList args); // of a free function
+bool is_library_named(const Decl *decl, const char *name);
+bool is_library_type(const Type *type, const char *name);
+bool is_method_of(const Decl *decl, const Type *type);         // a method that the library gives that struct
+bool creates_collection(const Optimiser *o, const Inst *inst); // an empty vector or string of the system heap
+
+// boxes.c
+bool may_recurse(Optimiser *o); // if so, its frame should not grow
+
 // emit.c
+void emit_call_of(Optimiser *o, const Instance *callee, PlaceId dest, const Operand *args, uint32_t count);
 Operand emit_binary(Optimiser *o, BinaryOp op, Operand left, Operand right); // unchecked
 // Calls a free function of the library that takes two integers of one type.
 Operand emit_intrinsic(Optimiser *o, const char *name, Operand left, Operand right);
@@ -102,7 +114,9 @@ void emit_destruction(Optimiser *o, PlaceId place); // of a value that was never
 // The passes, which need the usage counted. Each leaves it so.
 void inline_calls(Optimiser *o);
 void build_in_place(Optimiser *o);
+void place_buffers(Optimiser *o);
 void place_boxes(Optimiser *o);
+void reserve_for_appends(Optimiser *o);
 // `total += f()` saves `total` before the call. Where it cannot change meanwhile, this makes it a plain update again.
 void rejoin_updates(Optimiser *o);
 void remove_checks(Optimiser *o);

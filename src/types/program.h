@@ -29,8 +29,8 @@ typedef struct {
     bool only_checks;   // no body is needed once it is checked, unless it is generic or runs at compile time
     bool needs_main;    // a hosted executable is being built
     const char *kernel; // the port's name (`custom` for a path), or NULL
-    bool no_bce, no_oce, no_placement, no_inline; // passes of the optimiser that are off
-    Remarks *remarks;                             // what the optimiser is asked to explain, or NULL
+    bool no_bce, no_oce, no_placement, no_reserve, no_inline; // passes of the optimiser that are off
+    Remarks *remarks;                                         // what the optimiser is asked to explain, or NULL
     VEC(const char *) defines;
 } Options;
 
@@ -84,6 +84,7 @@ struct Program {
     Package *library, *root;
     const Decl *lang[LANG_LIMIT]; // NULL where the profile lacks the item
     const Decl *main;
+    bool hides_capacity; // the instances are known, and none of the users' reads a collection's `capacity`
     Requests requests;
     Observer *observer; // NULL unless a tool is watching; see types/observer.h
 };
