@@ -112,7 +112,7 @@ class Generator(Expressions):
                 f'if ({name}.0 != {name}.1 || {name}.2 != {new}) {{ Process.exit(3); }}']
 
     def statement_discard(self):
-        return [f'let _ = {self.typed(self.any_type(), 2)};']
+        return [f'let _ = {self.temporary(self.any_type(), 2)};']
 
     def statement_call(self):
         call = self.functions and self.call(self.random.choice(self.functions), 2)
