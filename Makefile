@@ -5,6 +5,7 @@
 #   test test-full  the tests (FILTER=word picks some), and the matrix of C compilers and sanitizers
 #   test-kernel     boot the kernel examples under QEMU
 #   campaign        random testing for SECONDS (600), from SEED
+#   fuzz            libFuzzer on the parser, the checker and the manifest reader, for SECONDS each
 #   lint            formatting, static analysis and type checks
 #   bench           benchmarks (SUITE=name picks one)
 #   vsix            the extension for VS Code, in editors/vscode
@@ -27,7 +28,7 @@ COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp) \
 	$(if $(call has_header,clang-c/Index.h,-I$(LLVM)/include),build/novac-bind)
 EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src assets docs/diagnostics),$(shell find $(folder) -type f ! -name '.*')))
 
-.PHONY: all dev asan tsan demo test test-full test-kernel campaign lint bench vsix install dist clean FORCE
+.PHONY: all dev asan tsan demo test test-full test-kernel campaign fuzz fuzzers lint bench vsix install dist clean FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -92,6 +93,22 @@ test-kernel: build/dev/novac
 campaign: build/novac
 	@tools/need-packages python3 gcc clang tcc rustc
 	cd tests && $(PYTHON) -m campaign --novac ../$< --seconds $(or $(SECONDS),600) $(if $(SEED),--seed $(SEED))
+
+FUZZERS := parser checker manifest
+FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+$(eval $(call variant,build/fuzz/novac,build/fuzz,$$(FUZZ_FLAGS) -fsanitize=fuzzer-no-link))
+$(FUZZERS:%=build/fuzz/%): build/fuzz/%: tests/fuzz/%.c build/fuzz/novac.a
+	$(CC) $(BASE_FLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $^ -lm
+
+# Each runs in a folder of its own, which keeps its corpus and any input that fails.
+fuzz: $(FUZZERS:%=fuzz-%)
+fuzzers:
+	@tools/need-packages clang libclang-rt-dev
+	$(MAKE) CC=clang $(FUZZERS:%=build/fuzz/%)
+fuzz-%: fuzzers
+	@mkdir -p build/fuzz/$*.run/corpus
+	@cp -n $(if $(filter manifest,$*),tests/fuzz/manifest.toml,tests/cases/*/*.nova) build/fuzz/$*.run/corpus
+	cd build/fuzz/$*.run && ../$* -max_total_time=$(or $(SECONDS),600) -max_len=8192 -timeout=30 corpus
 
 lint:
 	@tools/need-packages libjansson-dev libclang-dev gcc clang clang-format clang-tidy flake8 mypy

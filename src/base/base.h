@@ -9,6 +9,9 @@
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+// Positions in anything with `at` and `len`. An empty one may be NULL, to which C cannot even add 0.
+#define LIST_FROM(list, index) ((index) ? (list).at + (index) : (list).at)
+#define LIST_END(list) LIST_FROM(list, (list).len)
 #define UNREACHABLE() (assert(!"unreachable"), abort())
 
 #ifdef __GNUC__

@@ -13,7 +13,7 @@ void text_reserve(Text *text, size_t extra) {
 
 void text_repeat(Text *text, char c, size_t count) {
     text_reserve(text, count);
-    memset(text->at + text->len, c, count);
+    memset(LIST_END(*text), c, count);
     text->len += count;
 }
 
@@ -35,7 +35,7 @@ void text_printf(Text *text, const char *format, ...) {
         text_reserve(text, needed);
         va_list args;
         va_start(args, format);
-        int length = vsnprintf(text->at + text->len, text->cap - text->len, format, args);
+        int length = vsnprintf(LIST_END(*text), text->cap - text->len, format, args);
         va_end(args);
         if (length < 0) out_of_memory();
         needed = (size_t)length;

@@ -15,7 +15,7 @@ void text_reserve(Text *text, size_t extra);
 
 static inline void text_append(Text *text, Str str) {
     if (str.len >= text->cap - text->len) text_reserve(text, str.len);
-    if (str.len) memcpy(text->at + text->len, str.at, str.len);
+    if (str.len) memcpy(LIST_END(*text), str.at, str.len);
     text->len += str.len;
 }
 

@@ -32,7 +32,7 @@ static Digest checksum(Digest key, Str entry) {
 static bool read_checked(const Cache *cache, Arena *arena, const char *path, Digest key, Str *entry) {
     if (file_read(arena, path, cache->size_limit, entry) != 0 || entry->len < sizeof(Digest)) return false;
     entry->len -= sizeof(Digest);
-    Digest stored = record_read_digest(&(Str){entry->at + entry->len, sizeof(Digest)});
+    Digest stored = record_read_digest(&(Str){LIST_END(*entry), sizeof(Digest)});
     if (!digest_equal(stored, checksum(key, *entry))) return false;
     file_touch(path);
     return true;

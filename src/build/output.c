@@ -30,7 +30,7 @@ bool output_write_c(const char *folder, CFiles files, Text *log) {
 static void complete_stale(Compilation *compilation, const char *folder, CFiles files) {
     Arena arena = {0};
     VEC(const CFile *) stale = {0};
-    for (const CFile *file = files.at; file < files.at + files.len; file++) {
+    for (const CFile *file = files.at; file < LIST_END(files); file++) {
         if (!file->is_abridged) continue;
         ArenaMark mark = arena_mark(&arena);
         Str text;

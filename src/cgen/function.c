@@ -102,7 +102,7 @@ static bool join_lines(Function *f, OpenIf open) {
     bool is_plain = !str_starts_with(line, STR("if ")) && text->at[start - 1] == ' ';
     if (!is_plain || memchr(line.at, '\n', line.len - 1) || f->last_declaration >= open.body_start) return false;
     text->len = open.body_start - strlen("{\n");
-    memmove(text->at + text->len, line.at, line.len);
+    memmove(LIST_END(*text), line.at, line.len);
     text->len += line.len;
     return true;
 }

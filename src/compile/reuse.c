@@ -110,7 +110,7 @@ void reuse_load(Compilation *compilation) {
     reuse->index = decl_index_build(&compilation->arena, &compilation->program);
     compilation_run(compilation, compilation->program.packages.len, fetch_task, reuse);
     compilation_run(compilation, reuse->files.len, read_task, reuse);
-    for (const FileState *state = reuse->files.at; state < reuse->files.at + reuse->files.len; state++) {
+    for (const FileState *state = reuse->files.at; state < LIST_END(reuse->files); state++) {
         reuse->reused_count += state->summaries != NULL;
         for (uint32_t i = 0; state->summaries && i < state->file->decls.len; i++)
             if (state->summaries[i])

@@ -103,12 +103,12 @@ static Site site_from_bits(uint64_t bits) {
 }
 
 static void write_function(Encoder *encoder, const Node *node, uint32_t position) {
-    for (const Site *site = node->sites.at; site < node->sites.at + node->sites.len; site++)
+    for (const Site *site = node->sites.at; site < LIST_END(node->sites); site++)
         if (site->guard || (site->callee && !write_instance(encoder, site->callee->instance))) return;
     record_write_u64(encoder->out, ENTRY_FUNCTION);
     record_write_u64(encoder->out, position);
     record_write_u64(encoder->out, node->sites.len);
-    for (const Site *site = node->sites.at; site < node->sites.at + node->sites.len; site++) {
+    for (const Site *site = node->sites.at; site < LIST_END(node->sites); site++) {
         record_write_u64(encoder->out, site->callee ? number_of(encoder, site->callee->instance) : 0);
         record_write_u64(encoder->out, site_bits(site));
     }
@@ -186,7 +186,7 @@ static const Summary *read_function(Decoder *decoder) {
     Summary *summary = ARENA_NEW(decoder->worker->keep, Summary);
     summary->len = (uint32_t)record_read_u64(&decoder->bytes);
     summary->at = ARENA_ARRAY(decoder->worker->keep, SummarySite, summary->len);
-    for (SummarySite *entry = summary->at; entry < summary->at + summary->len; entry++) {
+    for (SummarySite *entry = summary->at; entry < LIST_END(*summary); entry++) {
         entry->callee = read_numbered(decoder);
         entry->site = site_from_bits(record_read_u64(&decoder->bytes));
     }

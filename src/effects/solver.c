@@ -65,7 +65,7 @@ static bool propagate(Solution *solutions, const Node *caller, const Site *site)
 static Edge *reverse_edges(Arena *arena, const InstanceGraph *graph, uint32_t *starts) {
     uint32_t count = graph->nodes.len;
     for (uint32_t i = 0; i < count; i++)
-        for (const Site *site = graph->nodes.at[i]->sites.at, *end = site + graph->nodes.at[i]->sites.len; site < end;
+        for (const Site *site = graph->nodes.at[i]->sites.at, *end = LIST_END(graph->nodes.at[i]->sites); site < end;
              site++)
             if (site->kind == SITE_CALL && site->callee) starts[site->callee->index]++;
     for (uint32_t i = 0; i < count; i++) starts[i + 1] += starts[i];

@@ -81,7 +81,7 @@ static void find_sites(const Collector *collector, Worker *worker, Node *node) {
 
 static void visit(Collector *collector, Node *node) {
     if (node->index >= collector->prepared) find_sites(collector, collector->worker, node);
-    for (Site *site = node->sites.at, *end = site + node->sites.len; site < end; site++)
+    for (Site *site = node->sites.at, *end = LIST_END(node->sites); site < end; site++)
         if (site->target && !site->callee) site->callee = reach(collector, site->target, node, site->span);
 }
 
@@ -91,7 +91,7 @@ static void prepare_task(Worker *worker, void *context, uint32_t index) {
     for (uint32_t i = index * ROOTS_PER_TASK; i < collector->prepared && i < (index + 1) * ROOTS_PER_TASK; i++) {
         Node *node = collector->graph->nodes.at[i];
         if (node != node->instance->item.decl->node) find_sites(collector, worker, node);
-        for (Site *site = node->sites.at, *end = site + node->sites.len; site < end; site++)
+        for (Site *site = node->sites.at, *end = LIST_END(node->sites); site < end; site++)
             if (site->target) site->callee = map_get(&collector->graph->node_of, site->target);
     }
 }

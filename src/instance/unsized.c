@@ -56,7 +56,7 @@ void unsized_check_body(Worker *worker, const Node *node, const Body *body) {
         report(worker, node, span.start ? span : body->decl->span, bare, "this cannot hold it by value");
         return;
     }
-    for (const Inst *inst = body->insts.at; inst < body->insts.at + body->insts.len; inst++) {
+    for (const Inst *inst = body->insts.at; inst < LIST_END(body->insts); inst++) {
         if (inst->op != OP_CAST || inst->kind != CAST_POINTER) continue;
         const Type *to = erased_pointee(instance_type(worker, instance, place_type(body, inst->dest)));
         const Type *from = instance_type(worker, instance, operand_type(body, inst_operands(body, inst)[0]));

@@ -98,7 +98,7 @@ static void declare_params(Lowerer *l, const TypedBody *typed) {
 // An exit retires a local that might yet be borrowed further down; now it is known.
 static void remove_idle_retirements(Lowerer *l) {
     Body *body = l->b.body;
-    for (Inst *inst = body->insts.at; inst < body->insts.at + body->insts.len; inst++) {
+    for (Inst *inst = body->insts.at; inst < LIST_END(body->insts); inst++) {
         if (inst->op != OP_RETIRE) continue;
         PlaceId place = inst_operands(body, inst)->index;
         if (!(root_local(l, place)->flags & LOCAL_BORROWED) && !needs_drop(l, type_at(l, place))) inst->op = OP_NOP;

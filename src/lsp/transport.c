@@ -12,7 +12,7 @@ enum { READ_SIZE = 1 << 16 };
 static bool read_more(Transport *transport) {
     text_reserve(&transport->unread, READ_SIZE);
     ssize_t count;
-    do count = read(STDIN_FILENO, transport->unread.at + transport->unread.len, READ_SIZE);
+    do count = read(STDIN_FILENO, LIST_END(transport->unread), READ_SIZE);
     while (count < 0 && errno == EINTR);
     if (count > 0) transport->unread.len += (size_t)count;
     return count > 0;

@@ -175,15 +175,15 @@ void place_buffers(Optimiser *o) {
     if (!sites.len) return;
     Placer p = {o, ARENA_ARRAY(o->arena, Site *, o->usage_len),
                 type_adt(o->worker->program, library_decl(o, "StackFirstHeap"), (TypeList){0})};
-    for (Site *site = sites.at; site < sites.at + sites.len; site++)
+    for (Site *site = sites.at; site < LIST_END(sites); site++)
         if (!site->obstacle) p.by_local[place_of(o, site->owner)->index] = site;
     note_uses(&p);
     note_uses(&p); // cleanup code may come before the borrow that it uses
     uint32_t placed = 0;
-    for (Site *site = sites.at; site < sites.at + sites.len; site++)
+    for (Site *site = sites.at; site < LIST_END(sites); site++)
         if (!site->obstacle && ++placed > BUFFERS_IN_A_FRAME) site->obstacle = "the frame has no room for it";
     bool recurses = placed && may_recurse(o);
-    for (Site *site = sites.at; site < sites.at + sites.len; site++) {
+    for (Site *site = sites.at; site < LIST_END(sites); site++) {
         if (recurses && !site->obstacle) site->obstacle = "the function may be recursive";
         remark(o, TOPIC_ALLOCATIONS, inst_at(o, site->call),
                site->obstacle ? "allocation kept" : "allocation starts on the stack",

@@ -246,7 +246,7 @@ static bool begins_assignment(const Borrows *b, const Use *use) {
 // Whether the shared borrow only leads, through `@view`, `@deref` or `@index`, to a value that is copied.
 static bool begins_read(const Borrows *b, const Use *use) {
     const Place *places = b->body->places.at;
-    const Use *end = b->line->uses.at + b->line->uses.len;
+    const Use *end = LIST_END(b->line->uses);
     PlaceId reference = inst_at(b, use->point)->dest;
     for (const Use *later = use + 1; later < end && later < use + NEARBY_USES; later++) {
         if (places[later->place].root != reference || later->kind >= USE_DROP || later->kind == USE_LENGTH) continue;

@@ -204,7 +204,7 @@ static inline Token next_token(Str text, uint32_t offset, bool keeps_comments) {
     if (offset == 0 && at[0] == '\xef' && at[1] == '\xbb' && at[2] == '\xbf') at += 3;
     for (;;) {
         while (is_space(*at)) at++;
-        Scanned scanned = scan_token(at, text.at + text.len);
+        Scanned scanned = scan_token(at, LIST_END(text));
         if (keeps_comments || (scanned.kind != TOKEN_COMMENT && scanned.kind != TOKEN_DOC_COMMENT))
             return (Token){scanned.kind, (uint32_t)(at - text.at), (uint32_t)(scanned.end - text.at)};
         at = scanned.end;
@@ -217,7 +217,7 @@ Token lexer_next_with_comments(Str text, uint32_t offset) { return next_token(te
 uint32_t lexer_skip_braces(Str text, uint32_t offset) {
     static const bool matters[256] = {
         [0] = true, ['{'] = true, ['}'] = true, ['"'] = true, ['\''] = true, ['/'] = true, ['$'] = true};
-    const char *at = text.at + offset, *end = text.at + text.len;
+    const char *at = text.at + offset, *end = LIST_END(text);
     for (uint32_t depth = 0;;) {
         while (!matters[(unsigned char)*at]) at++;
         if (at == end) return 0;

@@ -4,7 +4,7 @@ static const DiagFix *certain_fix(const Diag *diag, const SourceFile *source) {
     const DiagFix *fix = diag->fixes.at;
     if (diag->fixes.len != 1 || fix->is_guess || fix->edits.len == 0) return NULL;
     uint32_t end = source->base;
-    for (const DiagEdit *edit = fix->edits.at; edit < fix->edits.at + fix->edits.len; end = edit++->span.end)
+    for (const DiagEdit *edit = fix->edits.at; edit < LIST_END(fix->edits); end = edit++->span.end)
         if (edit->span.start < end || edit->span.end < edit->span.start) return NULL;
     return end <= source->base + source->text.len ? fix : NULL;
 }
@@ -14,7 +14,7 @@ uint32_t fixes_apply(const SourceFile *source, const Diags *diags, Text *out) {
     for (uint32_t i = 0; i < diags->list.len; i++) {
         const DiagFix *fix = certain_fix(diags->list.at[i], source);
         if (!fix || (count > 0 && fix->edits.at[0].span.start <= copied)) continue;
-        for (const DiagEdit *edit = fix->edits.at; edit < fix->edits.at + fix->edits.len; edit++) {
+        for (const DiagEdit *edit = fix->edits.at; edit < LIST_END(fix->edits); edit++) {
             text_append(out, source_text(source, (Span){copied, edit->span.start}));
             text_puts(out, edit->text);
             copied = edit->span.end;

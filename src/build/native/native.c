@@ -45,7 +45,7 @@ static bool build_begin(Arena *arena, Build *build, const NativeOptions *options
     context->started_ns = file_info(folder).changed_ns;
     if (context->toolchain.has_own_cache) build->sources_lock = file_lock(SHARED_SOURCES ".lock", false);
     if (build->sources_lock.is_held) directory_remove(context->sources = SHARED_SOURCES);
-    for (const CFile *file = files.at; file < files.at + files.len; file++) {
+    for (const CFile *file = files.at; file < LIST_END(files); file++) {
         if (is_compiled(file->path))
             add_unit(arena, build, file->path, file);
         else
@@ -151,7 +151,7 @@ static bool compile_units(Arena *arena, Build *build, Text *log) {
         parallel_for(context->options->jobs, build->batch_starts.len - 1, compile_task, build);
     }
     if (build->has_progress_line) fputs("\r\033[K", stderr);
-    for (const Unit *unit = build->units.at; unit < build->units.at + build->units.len; unit++) {
+    for (const Unit *unit = build->units.at; unit < LIST_END(build->units); unit++) {
         text_append(log, text_str(&unit->commands));
         text_append(log, text_str(&unit->messages));
         if (!unit->is_built && unit->messages.len) break;
@@ -227,7 +227,7 @@ bool native_build(Arena *arena, const NativeOptions *options, CFiles files, cons
     const char *linked =
         build_begin(arena, &build, options, files, log) ? build_program(arena, &build, "program", log) : NULL;
     bool is_built = linked && deliver(arena, options, linked, output, log);
-    for (const Unit *unit = build.units.at; unit != NULL && unit < build.units.at + build.units.len; unit++)
+    for (const Unit *unit = build.units.at; unit != NULL && unit < LIST_END(build.units); unit++)
         for (uint32_t i = 0; i < unit->headers.len; i++)
             VEC_PUSH(arena, headers, str_copy(arena, str_from(unit->headers.at[i])).at);
     build_end(&build);

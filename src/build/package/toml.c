@@ -237,8 +237,7 @@ static Toml *read_header(Reader *reader, Toml *table, bool is_array) {
 }
 
 const Toml *toml_parse(Arena *arena, Diags *diags, const SourceFile *file) {
-    Reader reader = {arena, diags, file, file->text.at + utf8_valid_prefix(file->text), file->text.at + file->text.len,
-                     0};
+    Reader reader = {arena, diags, file, file->text.at + utf8_valid_prefix(file->text), LIST_END(file->text), 0};
     if (reader.at != reader.end) return fail(&reader, reader.at, "this file is not UTF-8; save it as UTF-8"), NULL;
     reader.at = file->text.at;
     skip(&reader, "\xef\xbb\xbf");

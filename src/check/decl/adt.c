@@ -169,7 +169,7 @@ static bool read_value(Worker *worker, const Decl *adt, Variant *variant) {
 
 static void read_values(Worker *worker, Decl *adt) {
     Map taken = {0};
-    for (Variant *variant = adt->adt.variants.at; variant < adt->adt.variants.at + adt->adt.variants.len; variant++) {
+    for (Variant *variant = adt->adt.variants.at; variant < LIST_END(adt->adt.variants); variant++) {
         if (!read_value(worker, adt, variant)) return;
         const Variant *first = map_get_u64(&taken, (uint64_t)variant->value);
         if (first)
@@ -290,9 +290,8 @@ void adt_try_complete(Worker *worker, Decl *adt) {
 }
 
 void adt_discard_field_at(Worker *worker, const Decl *adt, Span span) {
-    for (const Variant *variant = adt->adt.variants.at; variant < adt->adt.variants.at + adt->adt.variants.len;
-         variant++) {
-        for (Field *field = variant->fields.at; field < variant->fields.at + variant->fields.len; field++) {
+    for (const Variant *variant = adt->adt.variants.at; variant < LIST_END(adt->adt.variants); variant++) {
+        for (Field *field = variant->fields.at; field < LIST_END(variant->fields); field++) {
             Span whole = field->name ? field->ast->span : field->span;
             if (whole.start <= span.start && span.end <= whole.end) field->type.type = error_type(worker);
         }
@@ -306,7 +305,7 @@ void adt_validate(Worker *worker, const Decl *adt) {
         diag_report(worker->diags, DIAG_BAD_ATTRIBUTE, adt->adt.drop->span,
                     "a `@linear` struct is never destroyed implicitly, so it cannot have a `drop` block");
     const Variant *only = adt->adt.variants.at;
-    for (const Field *field = only->fields.at; field < only->fields.at + only->fields.len; field++) {
+    for (const Field *field = only->fields.at; field < LIST_END(only->fields); field++) {
         if (!type_is_linear(worker, field->type.type)) continue;
         Diag *diag = diag_report(worker->diags, DIAG_BAD_ALLOCATION_MODE, field->span,
                                  "a struct with a `drop` block cannot hold the linear type `%s`",

@@ -171,7 +171,7 @@ static void validate_struct(Worker *worker, const Decl *adt) {
         refuse(worker, DIAG_NOT_A_C_TYPE, adt, "is imported from C, so it cannot be generic");
     if (!is_extern && only->fields.len == 0)
         refuse(worker, DIAG_NOT_A_C_TYPE, adt, "has no fields, and C has no empty structs");
-    for (const Field *field = only->fields.at; field < only->fields.at + only->fields.len; field++) {
+    for (const Field *field = only->fields.at; field < LIST_END(only->fields); field++) {
         const Type *type = field->type.type;
         validate_member_name(worker, field);
         bool is_scalar = type_is_integer(type) || type->kind == TYPE_BOOL;

@@ -88,10 +88,10 @@ static bool compare_predicates(const Comparison *it) {
     assumed.predicates.at = NULL;
     for (uint32_t i = 0; i < inherited; i++)
         VEC_PUSH(it->worker->scratch, &assumed.predicates, given->predicates.at[i]);
-    for (const Predicate *p = wanted->predicates.at; p < wanted->predicates.at + wanted->predicates.len; p++)
+    for (const Predicate *p = wanted->predicates.at; p < LIST_END(wanted->predicates); p++)
         VEC_PUSH(it->worker->scratch, &assumed.predicates,
                  (Predicate){.subject.type = expected(it, p->subject.type), .bound.type = expected(it, p->bound.type)});
-    for (const Predicate *p = given->predicates.at + inherited; p < given->predicates.at + given->predicates.len; p++) {
+    for (const Predicate *p = given->predicates.at + inherited; p < LIST_END(given->predicates); p++) {
         Selection found = impl_select(it->worker, &assumed, p->subject.type, p->bound.type);
         bool differs = !p->bound.type->decl && found.kind == SELECTED_PREDICATE && found.bound != p->bound.type;
         if (found.kind == SELECTED_NONE || differs)

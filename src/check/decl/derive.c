@@ -107,7 +107,7 @@ static void write_match(Writer *writer) {
     Text *text = &writer->text;
     uint32_t arms = 0;
     text_puts(text, derivation->tag);
-    for (const Variant *variant = info->variants.at; variant < info->variants.at + info->variants.len; variant++) {
+    for (const Variant *variant = info->variants.at; variant < LIST_END(info->variants); variant++) {
         if (*derivation->tag && variant->fields.len == 0) continue;
         if (arms++ == 0) text_puts(text, "match (this) {\n");
         write_pattern(writer, variant, false);
@@ -194,7 +194,7 @@ const Type *derived_part_type(Worker *worker, const Decl *decl, Symbol name) {
 }
 
 static bool is_allocator(const Generics *generics, const Type *param) {
-    for (const Predicate *it = generics->predicates.at; it < generics->predicates.at + generics->predicates.len; it++)
+    for (const Predicate *it = generics->predicates.at; it < LIST_END(generics->predicates); it++)
         if (it->subject.type == param && it->bound.type->decl && it->bound.type->decl->lang == LANG_ALLOCATOR)
             return true;
     return false;
@@ -238,7 +238,7 @@ static bool require_field(Worker *worker, const Decl *impl, const Field *field) 
 
 void derive_validate(Worker *worker, const Decl *impl) {
     const AdtInfo *info = &impl->impl.derived_from->adt;
-    for (const Variant *variant = info->variants.at; variant < info->variants.at + info->variants.len; variant++) {
+    for (const Variant *variant = info->variants.at; variant < LIST_END(info->variants); variant++) {
         for (uint32_t i = 0; i < variant->fields.len; i++) {
             if (require_field(worker, impl, &variant->fields.at[i])) continue;
             impl->members.at[0]->flags = (impl->members.at[0]->flags | DECL_FLAG(BROKEN)) & ~DECL_FLAG(HAS_BODY);

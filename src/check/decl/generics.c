@@ -179,7 +179,7 @@ static void make_identity(Worker *worker, Decl *decl) {
     if (!is_narrowed) return;
     generics->predicates.at =
         arena_copy(worker->keep, generics->predicates.at, generics->predicates.len * sizeof(Predicate));
-    for (Predicate *it = generics->predicates.at; it < generics->predicates.at + generics->predicates.len; it++) {
+    for (Predicate *it = generics->predicates.at; it < LIST_END(generics->predicates); it++) {
         it->subject.type = type_substitute(worker->program, it->subject.type, generics->identity);
         it->bound.type = type_substitute(worker->program, it->bound.type, generics->identity);
     }

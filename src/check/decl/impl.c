@@ -109,8 +109,7 @@ static bool *find_constrained(Worker *worker, const Decl *impl) {
                    (impl->interface.type && type_mentions(impl->interface.type, generics->params.at[i]));
     for (bool grew = true; grew;) {
         grew = false;
-        for (const Predicate *it = generics->predicates.at; it < generics->predicates.at + generics->predicates.len;
-             it++) {
+        for (const Predicate *it = generics->predicates.at; it < LIST_END(generics->predicates); it++) {
             bool subject_known = true;
             for (uint32_t i = 0; i < generics->params.len; i++)
                 subject_known &= known[i] || !type_mentions(it->subject.type, generics->params.at[i]);

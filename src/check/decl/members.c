@@ -162,7 +162,7 @@ static void consider_method(const Scope *scope, const Type *type, const Decl *me
 static Best find_in_interfaces(const Scope *scope, const Type *type, Symbol name) {
     const Generics *generics = &scope->decl->generics;
     Best best = {0};
-    for (const Predicate *it = generics->predicates.at; it < generics->predicates.at + generics->predicates.len; it++) {
+    for (const Predicate *it = generics->predicates.at; it < LIST_END(generics->predicates); it++) {
         if (it->subject.type != type || !it->bound.type->decl) continue;
         const Decl *method = interface_find_method(scope->worker, it->bound.type->decl, name);
         if (method) consider_method(scope, type, method, &best);
@@ -236,7 +236,7 @@ void member_suggest(const Scope *scope, const Type *type, Suggestion *suggestion
         for (const DeclLink *link = lists[i]; link; link = link->next)
             offer_members(scope, type, link->decl, suggestion);
     const Generics *generics = &scope->decl->generics;
-    for (const Predicate *it = generics->predicates.at; it < generics->predicates.at + generics->predicates.len; it++)
+    for (const Predicate *it = generics->predicates.at; it < LIST_END(generics->predicates); it++)
         if (it->subject.type == type && it->bound.type->decl)
             offer_members(scope, type, it->bound.type->decl, suggestion);
 }

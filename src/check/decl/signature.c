@@ -66,7 +66,7 @@ static void read_params(Worker *worker, Decl *function) {
     VEC_RESERVE(worker->keep, &function->function.params, list.len + DECL_IS(function, HAS_RECEIVER));
     if (DECL_IS(function, HAS_RECEIVER)) read_receiver(worker, function);
     TypeReader reader = reader_for(worker, function);
-    for (const AstParam *ast = list.at; ast < list.at + list.len; ast++) {
+    for (const AstParam *ast = list.at; ast < LIST_END(list); ast++) {
         Param param = {.name = ast->name.symbol, .span = ast->name.span, .is_var = ast->is_var};
         param.type = reader_take_fresh(&reader, read_type(&reader, ast->type, 0), function, ast->type->span);
         if (ast->attributes.len) attributes_apply_to_param(worker, function, ast, &param);

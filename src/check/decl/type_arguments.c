@@ -12,7 +12,8 @@ typedef struct {
 static Formals formals_of(Worker *worker, const Decl *decl, AstName name) {
     generics_prepare(worker, decl);
     uint32_t skipped = decl->generics.inherited + (decl->kind == DECL_INTERFACE);
-    return (Formals){name, decl->region_count, decl->generics.params.at + skipped, decl->generics.params.len - skipped};
+    return (Formals){name, decl->region_count, LIST_FROM(decl->generics.params, skipped),
+                     decl->generics.params.len - skipped};
 }
 
 static bool is_bare_name(const AstType *ast) {
@@ -161,7 +162,7 @@ static const Type *expand_alias(TypeReader *reader, const Decl *alias, TypeList 
     Arena *scratch = reader->scope.worker->scratch;
     const Type *type = type_substitute(reader->scope.worker->program, alias->type.type, args);
     const Region *given =
-        arena_copy(scratch, reader->regions.at + first, (reader->regions.len - first) * sizeof(Region));
+        arena_copy(scratch, LIST_FROM(reader->regions, first), (reader->regions.len - first) * sizeof(Region));
     reader->regions.len = first;
     if (type->region_count == 0 || type->region_count > REGION_SLOT_LIMIT) return type;
     uint32_t *starts = ARENA_ARRAY(scratch, uint32_t, args.len);

@@ -33,7 +33,7 @@ static bool reaches_only_by_pointer(Worker *worker, const GenericParam *param, M
     map_put(worker->scratch, seen, param, param);
     if (!(param->bounds & BOUND_BIT(BOUND_MAYBE_PINNED))) return false;
     const AdtInfo *info = &param->owner->adt;
-    for (const Variant *variant = info->variants.at; variant < info->variants.at + info->variants.len; variant++)
+    for (const Variant *variant = info->variants.at; variant < LIST_END(info->variants); variant++)
         for (uint32_t i = 0; i < variant->fields.len; i++)
             if (!is_kept_behind_pointer(worker, variant->fields.at[i].type.type, param, seen)) return false;
     return true;

@@ -42,9 +42,8 @@ static void validate_visibility(Worker *worker, const Decl *decl) {
         if (decl->ast->function.result)
             require_public(worker, decl->name, decl->function.result.type, decl->ast->function.result->span);
     } else if (decl_is_adt(decl)) {
-        for (const Variant *variant = decl->adt.variants.at; variant < decl->adt.variants.at + decl->adt.variants.len;
-             variant++)
-            for (const Field *field = variant->fields.at; field < variant->fields.at + variant->fields.len; field++)
+        for (const Variant *variant = decl->adt.variants.at; variant < LIST_END(decl->adt.variants); variant++)
+            for (const Field *field = variant->fields.at; field < LIST_END(variant->fields); field++)
                 if (field->access == ACCESS_PUBLIC)
                     require_public(worker, field->name ? field->name : variant->name, field->type.type, field->span);
     } else {
@@ -72,7 +71,7 @@ static void validate_body_presence(Worker *worker, Decl *function) {
 static void validate_params(Worker *worker, Decl *function) {
     const FunctionInfo *info = &function->function;
     Map names = {0};
-    for (const Param *param = info->params.at; param < info->params.at + info->params.len; param++) {
+    for (const Param *param = info->params.at; param < LIST_END(info->params); param++) {
         const Param *first = map_get(&names, param->name);
         if (first && !symbol_is(param->name, "_")) {
             diag_label(diag_report(worker->diags, DIAG_DUPLICATE_PARAMETER, param->span,

@@ -16,7 +16,7 @@ static Region *take_regions(TypeReader *reader, const Type *type) {
     if (type->region_count == 0) return NULL;
     reader->regions.len -= type->region_count;
     return arena_copy(reader->is_deferred ? reader->scope.worker->keep : reader->scope.worker->scratch,
-                      reader->regions.at + reader->regions.len, type->region_count * sizeof(Region));
+                      LIST_END(reader->regions), type->region_count * sizeof(Region));
 }
 
 Annotated reader_take(TypeReader *reader, const Type *type, Region omitted) {

@@ -159,7 +159,7 @@ static void complete_task(Worker *worker, void *context, uint32_t index) {
     c->scope = (Scope){.worker = worker, .decl = decl ? decl : &(Decl){.file = (File *)c->file, .state = RESOLVE_DONE}};
     Mentions mentions = analysis_mentions_at(c->analysis, position);
     bool is_label = mentions.len && mentions.at[0].kind == MENTION_FIELD_LABEL;
-    for (const Mention *mention = mentions.at; mention && mention < mentions.at + mentions.len; mention++) {
+    for (const Mention *mention = mentions.at; mention && mention < LIST_END(mentions); mention++) {
         if (mention->kind == MENTION_VALUE_MEMBER) offer_value_members(c, mention->type);
         if (mention->kind == MENTION_TYPE_MEMBER) offer_type_members(c, mention->type);
         if (mention->kind == MENTION_FIELD_LABEL) offer_fields(c, mention->type);

@@ -65,8 +65,7 @@ static void write_member(Page *page, const Topic *topic, const Decl *owner, cons
 
 static void write_parts(Page *page, const Topic *topic) {
     const Decl *adt = topic->decl;
-    for (const Variant *variant = adt->adt.variants.at; variant < adt->adt.variants.at + adt->adt.variants.len;
-         variant++) {
+    for (const Variant *variant = adt->adt.variants.at; variant < LIST_END(adt->adt.variants); variant++) {
         if (adt->kind == DECL_ENUM) write_member(page, topic, adt, variant->ast, NULL);
         for (uint32_t i = 0; adt->kind == DECL_STRUCT && i < variant->fields.len; i++)
             if (outline_shows(&page->outline, variant->fields.at[i].access))

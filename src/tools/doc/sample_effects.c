@@ -7,7 +7,7 @@
 
 static const Type *callable_for(Worker *worker, const Decl *function, const GenericParam *param, const Type **args) {
     const Generics *generics = &function->generics;
-    for (const Predicate *it = generics->predicates.at; it < generics->predicates.at + generics->predicates.len; it++) {
+    for (const Predicate *it = generics->predicates.at; it < LIST_END(generics->predicates); it++) {
         if (it->subject.type != param->type || it->bound.type->decl) continue;
         const Type *signature =
             type_substitute(worker->program, it->bound.type->args.at[0], (TypeList){args, generics->params.len});
