@@ -21,6 +21,7 @@ def run(bench: Bench) -> None:
     unit = compare_with_peers(bench, sources)
     show_phases(bench, sources, unit)
     show_output(bench, sources, lines)
+    show_formatting(bench, sources)
     show_hello(bench)
     show_scaling(bench)
 
@@ -67,6 +68,13 @@ def show_output(bench: Bench, sources: list[Path], nova_lines: int) -> None:
     ratio = c_lines / nova_lines
     print(f'{c_lines:,} lines of C, {ratio:.2f} for each line of Nova ({verdict(ratio, 2.5)}).')
     print(f'The C is the same at -j1 and -j2, and prints the checksum of the twin, {checksum}.\n', flush=True)
+
+
+def show_formatting(bench: Bench, sources: list[Path]) -> None:
+    bench.run('cp', '-R', 'nova', 'formatted')
+    seconds = bench.measure(bench.novac, 'fmt', 'formatted').seconds
+    ratio = seconds / bench.measure(bench.novac, *CHECK, *sources).seconds
+    print(f'`novac fmt` takes {seconds:.3f} s, {ratio:.2f} times `novac check` ({verdict(ratio, 2)}).\n', flush=True)
 
 
 def show_hello(bench: Bench) -> None:
