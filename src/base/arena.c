@@ -25,7 +25,7 @@ void *heap_resize(void *block, size_t size) {
     return block;
 }
 
-// A large compilation would spend a quarter of its time on the faults of small pages.
+// A large compilation would spend a fifth of its time on the faults of small pages.
 static void *allocate_huge_pages(size_t size) {
     void *pages = aligned_alloc(HUGE_PAGE_SIZE, size);
     if (!pages) out_of_memory();
