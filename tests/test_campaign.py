@@ -1,9 +1,11 @@
 """A short slice of each campaign, with a fixed seed."""
 import random
 import re
+from collections import Counter
 
-from campaign import crossing, differential, mutation, opinion
+from campaign import crossing, differential, mutation, opinion, programs
 from campaign.bench import Bench
+from campaign.vocabulary import Vocabulary
 from harness import ROOT, each, expect
 
 PACKAGES = ['rustc', 'tcc', 'clang']
@@ -18,6 +20,16 @@ def test_slice(t, part):
     module.campaign(bench, random.Random(1), size)
     expect(not bench.faults, '\n'.join(fault.summary for fault in bench.faults[:5]))
     expect(bench.counts, 'the campaign did nothing')
+
+
+def test_the_generator_uses_every_feature_in_long_programs(_):
+    rng, features = random.Random(1), Counter()
+    samples = [programs.generate(rng, features, Vocabulary(rng), is_kernel=i % 10 == 0) for i in range(60)]
+    expect(min(sample.count('\n') for sample in samples) >= 200, 'a program is short')
+    families = 'statement_', 'nested_', 'mode_', 'thread_', 'value_', 'integer_', 'truth_', 'real_'
+    unused = [name for name in dir(programs.Generator) if name.startswith(families)
+              and not features[name.replace('_', ' ')]]
+    expect(not unused, f'never generated: {unused}')
 
 
 def test_the_cases_that_pin_each_rule_exist(_):

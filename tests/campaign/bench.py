@@ -79,6 +79,8 @@ class Bench:
     novac: Path
     folder: Path
     interpret: bool = True  # else accepted programs run under AddressSanitizer
+    turn: int = 0  # which of the builds that take turns to use
+    lengths: list = field(default_factory=list)  # the lines of each generated program
     counts: Counter = field(default_factory=Counter)
     faults: list = field(default_factory=list)
 

@@ -3,28 +3,34 @@ from collections import Counter
 
 from . import programs
 from .bench import Batch, split_output
-from .expressions import PRELUDE
 from .reduce import reduce
+from .vocabulary import Vocabulary
 
 
-def sanitized(sanitizers):
-    return '--cflag', f'-fsanitize={sanitizers}', '--cflag', '-fno-sanitize-recover=all'
+def sanitized(compiler, sanitizer, mode):
+    """At -O0 in either mode, so that with `--release` it watches the C that novac's optimiser wrote."""
+    flags = '-O0', f'-fsanitize={sanitizer}', '-fno-sanitize-recover=all'
+    return mode, '--cc', compiler, *(word for flag in flags for word in ('--cflag', flag))
 
 
 INTERPRETER = 'interpreter'
-BUILDS = {
-    'tcc': ('--debug', '--cc', 'tcc'),
-    'gcc -O0': ('--debug', '--cc', 'gcc'),
-    'clang -O0': ('--debug', '--cc', 'clang'),
-    'gcc -O2': ('--release', '--cc', 'gcc'),
-    'clang -O2': ('--release', '--cc', 'clang'),
-    'gcc ASan': ('--debug', '--cc', 'gcc', *sanitized('address')),
-    'clang UBSan': ('--release', '--cc', 'clang', *sanitized('undefined')),
-    'clang MSan': ('--debug', '--cc', 'clang', *sanitized('memory')),
-}
-ROTATION = [name for name in BUILDS if name != 'tcc']
+PASSES_OFF = '--no-bce', '--no-oce', '--no-reserve', '--no-placement', '--no-inline'
+SANITIZERS = {'ASan': 'address', 'UBSan': 'undefined', 'MSan': 'memory'}
+# Every program gets one build from each of these, taken in rotation.
+ROTATIONS = (
+    {'tcc': ('--debug', '--cc', 'tcc')},
+    {'gcc -O0': ('--debug', '--cc', 'gcc')},
+    {'clang -O0': ('--debug', '--cc', 'clang'),
+     'clang -O0, --release without its passes': ('--release', '--cc', 'clang', '--cflag', '-O0', *PASSES_OFF)},
+    {f'clang {name}, {mode}': sanitized('clang', sanitizer, mode)
+     for mode in ('--debug', '--release') for name, sanitizer in SANITIZERS.items()},
+    {'gcc -O2': ('--release', '--cc', 'gcc')},
+    {'clang -O2': ('--release', '--cc', 'clang')},
+)
+BUILDS = {'gcc ASan': sanitized('gcc', 'address', '--debug'),
+          **{name: flags for rotation in ROTATIONS for name, flags in rotation.items()}}
 
-KERNEL_PRELUDE = PRELUDE.replace('Console.writeLine', 'Log.info') + '''\
+KERNEL_LOCKS = '''\
 static PLAIN_LOCK: SpinLock<u32> = SpinLock<u32>.constant(c"plain", 0);
 static IRQ_LOCK: IrqSpinLock<u32> = IrqSpinLock<u32>.constant(c"irq", 0);
 '''
@@ -80,10 +86,11 @@ def is_valid(bench, batch):
     return bench.run(bench.novac, 'check', '-j1', bench.write('sample.nova', batch.program())).status == 0
 
 
-def compare_freestanding(bench, samples):
+def compare_freestanding(bench, types, samples):
     """A kernel's program logs the same when it is freestanding C as its hosted twin does in the interpreter."""
     calls = ' '.join(f'case{i}();' for i in range(len(samples)))
-    source = Batch(KERNEL_PRELUDE, samples).source(f'@export fn run_samples() {{ {calls} }}\n')
+    prelude = programs.prelude(types, is_kernel=True).replace('Console.writeLine', 'Log.info') + KERNEL_LOCKS
+    source = Batch(prelude, samples).source(f'@export fn run_samples() {{ {calls} }}\n')
     source = source.replace('Process.exit(3)', 'panic("operands out of order")')
     path = bench.write('kernel.nova', source + '@when(hosted) fn main() { run_samples(); }\n')
     hosted = bench.run(bench.novac, 'run', '-j1', '--kernel', 'host', *['--interp'] * bench.interpret, path)
@@ -101,22 +108,24 @@ def compare_freestanding(bench, samples):
 
 
 def campaign(bench, random, count):
-    """Every program runs under the interpreter and TinyCC; a few of them also under one slower build. Those that
-    may panic come first, since a panic hides the leaks before it."""
-    features = Counter()
-    batch = Batch(PRELUDE, [programs.generate(random, features, may_panic=i < count / 8) for i in range(count)])
+    """Programs that may panic come first, since a panic hides the leaks before it."""
+    features, types = Counter(), Vocabulary(random)
+    samples = [programs.generate(random, features, types, may_panic=i < count / 8) for i in range(count)]
+    batch = Batch(programs.prelude(types), samples)
     verdicts = bench.check(batch)
     for sample, codes in [pair for pair in zip(batch.samples, verdicts) if pair[1]][:2]:
         bench.fault(f'a valid program got {codes}', batch.only([sample]).program())
     batch = batch.only(sample for sample, codes in zip(batch.samples, verdicts) if not codes)
     reference = INTERPRETER if bench.interpret else 'gcc ASan'
     expected = behaviour(bench, batch, reference)
-    for way, share in (('tcc', count), (random.choice(ROTATION), max(count // 4, 2))):
-        part = batch.only(batch.samples[:share])
-        bench.counts[f'programs built with {way}'] += len(part.samples)
-        if any(map(disagree, expected, behaviour(bench, part, way))):
-            investigate(bench, part, (reference, way))
-    compare_freestanding(bench, [programs.generate(random, features, is_kernel=True) for _ in range(count // 25 + 1)])
+    for way in (list(rotation)[bench.turn % len(rotation)] for rotation in ROTATIONS):
+        bench.counts[f'programs built with {way}'] += len(batch.samples)
+        if any(map(disagree, expected, behaviour(bench, batch, way))):
+            investigate(bench, batch, (reference, way))
+            break
+    kernels = [programs.generate(random, features, types, is_kernel=True) for _ in range(count // 25 + 1)]
+    compare_freestanding(bench, types, kernels)
+    bench.lengths += [sample.count('\n') for sample in samples + kernels]
     bench.counts['generated programs'] += count
     bench.counts['generated programs that panic'] += sum(ending.startswith('nova panic') for _, ending in expected)
     bench.counts.update({f'feature: {name}': uses for name, uses in features.items()})

@@ -1,58 +1,38 @@
-"""Types and expressions for the generator of valid programs, which keeps track of what is moved and borrowed."""
+"""Expressions for the generator of valid programs, which keeps track of what is moved and borrowed."""
 from dataclasses import dataclass, field
+
+from .vocabulary import BOOL, F32, F64, INTEGERS, RES, U32, USIZE, Type, Vocabulary, limits, wrap
 
 PRELUDE = '''\
 static FUEL: AtomicU32 = AtomicU32.constant(0);
-fn fuel() -> bool => FUEL.fetchAdd(1) % 3 != 2;
-fn emit<T: Format>(value: borrow T) { Console.writeLine(value); }
-struct Res { id: Box<u32>; drop { emit($"drop {*this.id}"); } }
+@noinline fn fuel() -> bool => FUEL.fetchAdd(1) % 3 != 2;
+@noinline fn emit<T: Format>(value: borrow T) { Console.writeLine(value); }
+@noinline fn farewell(id: u32) { emit($"drop {id}"); }
+struct Res { id: Box<u32>; drop { farewell(*this.id); } }
 impl Format for Res { fn format(borrow this, out: borrow mut Formatter) { out.write($"res {*this.id}"); } }
 @derive(Format) struct Pair<A, B> { first: A; second: B; }
 interface Measure { fn size(borrow this) -> u32; fn twice(borrow this) -> u32 => this.size().wrappingMul(2); }
 impl Measure for Res { fn size(borrow this) -> u32 => *this.id; }
 impl Measure for u32 { fn size(borrow this) -> u32 => this; }
 impl<A: Measure, B> Measure for Pair<A, B> { fn size(borrow this) -> u32 => this.first.twice(); }
-fn res(id: u32) -> Res { emit($"make {id}"); return Res { id: Box.create(id)! }; }
+@noinline fn res(id: u32) -> Res { emit($"make {id}"); return Res { id: Box.create(id)! }; }
 fn traced<T: Format>(value: T) -> T { emit(value); return value; }
 fn pick<T>(left: bool, a: T, b: T) -> T { if (left) { return a; } return b; }
 fn eat<T>(value: T) { }
 fn apply<T, F: move fn() -> T>(f: F) -> T => f();
 fn repeat(times: u32, f: borrow mut fn(u32)) { for (i in 0..times) { f(i); } }
 fn check<T>(ok: bool, value: T) -> Result<T, Res> { if (ok) { return Ok(value); } return Err(res(999)); }
+@noinline fn label(n: i64) -> String => String.of($"{n:>5}\\u{e9}??/")!;
 fn measure(m: borrow dyn Measure) -> u32 => m.twice();
 '''
 
-INTEGERS = {f'{sign}{name}': int(name.replace('size', '64')) for sign in 'iu' for name in '8 16 32 64 size'.split()}
 
-
-@dataclass(frozen=True)
-class Type:
-    name: str
-    kind: str = 'scalar'
-    parts: tuple = ()  # (field or variant, type) pairs, or the one element type under the name ''
-
-    @property
-    def element(self):
-        return self.parts[0][1]
-
-    @property
-    def is_copy(self):
-        return self.kind not in ('res', 'box', 'vector', 'string') and all(part.is_copy for _, part in self.parts)
-
-
-BOOL, U32, USIZE, F64, F32 = map(Type, ('bool', 'u32', 'usize', 'f64', 'f32'))
-RES, STRING = Type('Res', 'res'), Type('String', 'string')
-
-
-def wrap(kind, element):
-    inner = f'({element.name})' if element.kind == kind == 'optional' else element.name
-    name = {'optional': '{}?', 'box': 'Box<{}>', 'vector': 'Vector<{}>', 'array': '[{}; 3]'}[kind].format(inner)
-    return Type(name, kind, (('', element),))
-
-
-def limits(name):
-    bits = INTEGERS[name]
-    return (-(1 << bits - 1), (1 << bits - 1) - 1) if name[0] == 'i' else (0, (1 << bits) - 1)
+def rate(probability):
+    """Marks a feature to be chosen less often than the others, because it is costly to compile."""
+    def mark(method):
+        method.rate = probability
+        return method
+    return mark
 
 
 @dataclass(eq=False)
@@ -84,8 +64,9 @@ class Function:
 class Expressions:
     random: object
     features: object  # a Counter
+    types: Vocabulary
     risk: float  # how often an operation may be one that can panic
-    declared: list = field(default_factory=list)  # the program's structs and enums
+    depth: int  # of a whole expression
     functions: list = field(default_factory=list)
     constants: list = field(default_factory=list)
     scope: list = field(default_factory=list)
@@ -110,26 +91,17 @@ class Expressions:
         methods = METHODS.setdefault((type(self), prefix), [name for name in dir(self) if name.startswith(prefix)])
         while True:
             name = self.random.choice(methods)
-            text = getattr(self, name)(*arguments)
+            method = getattr(self, name)
+            text = self.chance(getattr(method, 'rate', 1)) and method(*arguments)
             if text:
                 self.features[name.replace('_', ' ')] += 1
                 return text
 
     def integer(self):
-        return Type(self.random.choice(list(INTEGERS)))
+        return self.types.integer()
 
     def any_type(self, depth=2):
-        roll = self.random.random()
-        if roll < 0.5 or depth == 0:
-            return self.random.choice((self.integer(), self.integer(), U32, BOOL, F64, F32, RES, RES, RES, STRING))
-        if roll < 0.65 and self.declared:
-            return self.random.choice(self.declared)
-        a, b = self.any_type(depth - 1), self.any_type(depth - 1)
-        if roll < 0.72:
-            return Type(f'({a.name}, {b.name})', 'tuple', (('0', a), ('1', b)))
-        if roll < 0.78:
-            return Type(f'Pair<{a.name}, {b.name}>', 'struct', (('first', a), ('second', b)))
-        return wrap(self.random.choice(('optional', 'optional', 'box', 'vector', 'array')), a)
+        return self.types.any_type(depth)
 
     def places(self, change=False):
         """The places that may be read, or changed."""
@@ -160,6 +132,7 @@ class Expressions:
 
     def value(self, kind, depth=3):
         """An expression that has the type wherever that type is expected."""
+        depth = min(depth, self.depth)
         if depth <= 0 or self.chance(0.2):
             return self.chance(0.75) and self.value_place(kind, 0) or self.literal(kind, 0)
         own = 'integer_' if kind.name in INTEGERS else {BOOL: 'truth_', F32: 'real_', F64: 'real_'}.get(kind)
@@ -179,6 +152,7 @@ class Expressions:
             low, high = limits(kind.name)
             edge = choose((low, high, low + 1, high - 1, high // 2 + 1, self.random.randint(low, high)))
             number = edge if self.chance(0.3) else self.random.randint(max(low, -9), 20)
+            self.features['integer at an edge of its type'] += number == edge
             return f'({number}{kind.name})' if number < 0 else f'{number}{kind.name}'
         if kind == BOOL:
             return choose(('true', 'false'))
@@ -187,7 +161,7 @@ class Expressions:
         if kind.kind == 'res':
             return f'res({self.random.randrange(900)})'
         if kind.kind == 'string':
-            return f'String.of($"{{{self.literal(self.integer(), 0)}:>5}}\\u{{e9}}??/")!'
+            return f'label({self.literal(Type("i64"), 0)})'
         return self.compound(kind, depth)
 
     def compound(self, kind, depth):
@@ -249,6 +223,7 @@ class Expressions:
         self.scope = scope
         return text
 
+    @rate(0.5)
     def value_move_closure(self, kind, _):
         place = self.place(lambda place: place.type == kind and place.text == place.root.name and self.may_move(place))
         if place and not kind.is_copy:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from . import opinion, programs, twins
 from .bench import Batch
-from .expressions import PRELUDE
+from .vocabulary import Vocabulary
 
 VARIABLE = re.compile(r'\bv\d+\b')
 LARGE_SHARE = 50  # one mutant in so many is of a whole generated program
@@ -42,5 +42,6 @@ def campaign(bench, random, count):
     mutants = (twins.mutate(random, twins.mutate(random, random.choice(valid))) for _ in range(count - large))
     try_mutants(bench, opinion.batch_of(mutants))
     # A mutant may well fail the generator's own checks.
-    sample = programs.generate(random, Counter()).replace('Process.exit(3);', '')
-    try_mutants(bench, Batch(PRELUDE, [mutate_text(random, sample) for _ in range(large)]))
+    types = Vocabulary(random)
+    sample = programs.generate(random, Counter(), types).replace('Process.exit(3);', '')
+    try_mutants(bench, Batch(programs.prelude(types), [mutate_text(random, sample) for _ in range(large)]))

@@ -1,14 +1,17 @@
 """A generator of valid programs that end, and whose output shows their values and the order of their drops."""
-from .expressions import BOOL, INTEGERS, RES, U32, USIZE, Expressions, Function, Type, Variable, wrap
+from . import expressions, threads
+from .expressions import Expressions, Function, Variable, rate
+from .vocabulary import BOOL, INTEGERS, RES, U32, USIZE, wrap
 
 LEAST_LINES = 200
+DEPTHS = (1, 1, 1, 1, 1, 2, 2, 3)  # of a program's expressions; each level nearly doubles the C
 
 
 def indent(lines):
     return ['    ' + line for line in lines]
 
 
-class Generator(Expressions):
+class Generator(Expressions, threads.Threads):
     nesting = 0
     is_kernel = False
 
@@ -23,7 +26,7 @@ class Generator(Expressions):
         self.rounds *= loop or 1
         self.nesting += 1
         names = [self.declare(kind, **options) for kind, options in bindings]
-        lines = self.statements(self.random.randint(1, 4))
+        lines = self.statements(self.random.randint(1, 3))
         self.nesting -= 1
         self.loops -= bool(loop)
         del self.scope[outer:]
@@ -51,16 +54,48 @@ class Generator(Expressions):
         return [f'var {name}: {kind.name};', f'if ({test}) {{ {name} = {first}; }} else {{ {name} = {second}; }}']
 
     def statement_allocation_mode(self):
-        mode, value = self.random.choice(('using', 'stack', 'wild', 'gc')[:4 - self.is_kernel]), self.value(U32)
-        if mode == 'using':
-            return [f'using {self.declare(RES, mutable=False, movable=False)} = res({value});']
-        first = self.declare(U32)
-        start = f'var {first}: u32 = {value};'
-        if mode == 'stack':
-            return [start, f'stack var {self.declare(wrap("array", U32), movable=False)} = [{first}; 3];']
-        name = self.fresh()
-        return [start, f'wild let {name} = res({first}); defer dalloc({name}); emit({name}.size());' if mode == 'wild'
-                else f'gc let {name} = ({first}, 1u8); emit({name}.clone().read().0);']
+        return self.attempt('mode_')
+
+    def mode_using(self):
+        value = self.value(U32)
+        return [f'using {self.declare(RES, mutable=False, movable=False)} = res({value});']
+
+    def after_number(self, statement):
+        """Declares a number, and then writes the statement, which is given its name and a fresh one."""
+        value, number = self.value(U32), self.declare(U32)
+        return [f'var {number}: u32 = {value};', *statement.format(n=number, v=self.fresh()).split('\n')]
+
+    def mode_stack(self):
+        value, number = self.value(U32), self.declare(U32)
+        return [f'var {number}: u32 = {value};',
+                f'stack var {self.declare(wrap("array", U32), movable=False)} = [{number}; 3];']
+
+    def mode_wild(self):
+        return self.after_number('wild let {v} = res({n});\ndefer dalloc({v});\nemit({v}.size());')
+
+    def mode_gc(self):
+        return not self.is_kernel and self.after_number('gc let {v} = ({n}, 1u8);\nemit({v}.clone().read().0);')
+
+    @rate(0.3)
+    def mode_wildx(self):
+        return not self.is_kernel and self.after_number(
+            'wildx var {v} = wildxAlloc(4)!;\n{v}[1] = truncate<u8>({n});\nemit({v}[1]);\ndalloc({v}.seal());')
+
+    @rate(0.5)
+    def mode_arena(self):
+        return self.after_number('let {v} = Arena.create(%s {{}}, 64);\nemit({v}.alloc({n})! ^ {v}.alloc(9u32)!);'
+                                 % ('KernelHeap' if self.is_kernel else 'SystemHeap'))
+
+    @rate(0.5)
+    def mode_counted(self):
+        return self.after_number('let {v} = Rc.create(res({n}))!;\nemit({v}.clone().count());')
+
+    @rate(0.5)
+    def statement_thread(self):
+        return not self.is_kernel and self.attempt('thread_')
+
+    def statement_static_atomic(self):
+        return [f'emit(TALLY@@.fetchAdd({self.value(U32)}));']
 
     def statement_guard(self):
         if not self.is_kernel:
@@ -75,9 +110,10 @@ class Generator(Expressions):
         place = self.place()
         return place and [f'emit({place.text});']
 
+    @rate(0.5)
     def statement_interpolate(self):
-        first, second = self.place(), self.place()
-        return first and [f'emit($"{{{first.text}}} and {{{second.text}}}");']
+        first, second = self.place(), self.place(lambda place: place.type in (U32, RES))
+        return second and [f'emit($"{{{first.text}}} and {{{second.text}}}");']
 
     def statement_assign(self):
         place = self.place(change=True)
@@ -131,8 +167,8 @@ class Generator(Expressions):
         return lines
 
     def statement_destructure(self):
-        a, b = self.any_type(1), self.any_type(1)
-        value = self.temporary(Type(f'({a.name}, {b.name})', 'tuple', (('0', a), ('1', b))), 2)
+        kind = self.types.of_kind('tuple')
+        ((_, a), (_, b)), value = kind.parts, self.temporary(kind, 2)
         return [f'var ({self.declare(a)}, {self.declare(b) if self.chance(0.6) else "_"}) = {value};']
 
     def statement_let_else(self):
@@ -142,12 +178,16 @@ class Generator(Expressions):
         value = self.temporary(wrap('optional', kind), 2)
         return [f'let Some({self.declare(kind, mutable=False)}) = {value} else {{ return Err(res(998)); }};']
 
-    def statement_exit(self):
-        if self.loops and self.chance(0.8):
-            return [f'if ({self.value(BOOL)}) {{ {self.random.choice(("break", "continue"))}; }}']
-        if self.can_leave and self.nesting > 0:
-            return [f'if ({self.value(BOOL)}) {{ return Ok({self.value(self.current.result, 1)}); }}']
-        return None
+    def statement_break(self):
+        return self.loops and [f'if ({self.value(BOOL)}) {{ break; }}']
+
+    def statement_continue(self):
+        return self.loops and [f'if ({self.value(BOOL)}) {{ continue; }}']
+
+    @rate(0.5)
+    def statement_return(self):
+        return self.can_leave and self.nesting and [
+            f'if ({self.value(BOOL)}) {{ return Ok({self.value(self.current.result, 1)}); }}']
 
     def statement_defer(self):
         place = self.place()
@@ -155,11 +195,13 @@ class Generator(Expressions):
             place.root.movable = False
         return place and not place.text.count('(*') and [f'defer emit({place.text});']
 
+    @rate(0.5)
     def statement_mutating_closure(self):
         place = self.place(lambda place: place.type.name in INTEGERS, change=True)
         name = self.fresh()
         return place and [f'repeat(3, ({name}) => {{ {place.text} ^= truncate<{place.type.name}>({name} + 5); }});']
 
+    @rate(0.2)
     def statement_boxed_closure(self):
         value, held, name, argument = self.value(RES), self.fresh(), self.fresh(), self.fresh()
         return [f'let {held}: Res = {value};', f'let {name}: Box<dyn fn(u32) -> u32> = '
@@ -219,8 +261,7 @@ class Generator(Expressions):
         return [f'if (borrow {"mut " * mutable}{place.text} is {pattern}({name})) {{', *body, '}']
 
     def nested_match_by_value(self):
-        kind = self.random.choice([wrap('optional', self.any_type(1)), *(each for each in self.declared
-                                                                         if each.kind == 'enum')])
+        kind = self.types.of_kind('optional', 'enum')
         lines = [f'match ({self.temporary(kind, 3)}) {{']
         for variant, part in kind.parts:
             names, body = self.block((part, {}))
@@ -228,19 +269,13 @@ class Generator(Expressions):
             lines += indent([f'{pattern}(var {names[0]}){guard} => {{', *body, '}'])
         return [*lines, '    _ => { emit("other"); }', '}']
 
-    def type_declaration(self):
-        name, is_enum = f'T{len(self.declared)}x@@', self.chance(0.5)
-        parts = tuple((f'{"V" if is_enum else "f"}{i}', self.any_type(1)) for i in range(self.random.randint(1, 3)))
-        self.declared.append(Type(name, 'enum' if is_enum else 'struct', parts))
-        if is_enum:
-            return f'@derive(Format) enum {name} {{ {"".join(f"{a}({b.name}), " for a, b in parts)}Nothing }}'
-        return f'@derive(Format) struct {name} {{ {" ".join(f"{a}: {b.name};" for a, b in parts)} }}'
-
     def constant_declaration(self):
         kind, name = self.integer(), f'K{len(self.constants)}x@@'
         self.constants.append((name, kind))
         value = f'{self.literal(kind, 0)}.wrappingMul({self.literal(kind, 0)})'
-        return f'{self.random.choice(("const", "static"))} {name}: {kind.name} = {value};'
+        keyword = self.random.choice(('const', 'static'))
+        self.features[f'declaration of a {keyword}'] += 1
+        return f'{keyword} {name}: {kind.name} = {value};'
 
     def function(self):
         parameters = [(self.random.choice(('', '', 'borrow ', 'borrow mut ')), self.any_type(1))
@@ -249,28 +284,35 @@ class Generator(Expressions):
         self.scope, self.moved, self.lent, self.can_leave = [], set(), set(), True
         written = [f'{"var " * (not mode)}{self.declare(kind, mutable=mode != "borrow ", movable=not mode)}: '
                    f'{mode}{f"({kind.name})" if mode else kind.name}' for mode, kind in parameters]
-        lines = [*self.statements(self.random.randint(6, 14)), f'return Ok({self.value(self.current.result)});']
+        lines = [*self.statements(self.random.randint(4, 12)), f'return Ok({self.value(self.current.result)});']
         self.functions.append(self.current)
         return [f'fn {self.current.name}({", ".join(written)}) -> Result<{self.current.result.name}, Res> {{',
                 *indent(lines), '}']
 
     def entry(self):
         """Calls every function twice."""
-        lines = ['FUEL.store(0);']
-        for callee in self.functions * 2:
+        lines = []
+        for callee in self.functions:
             names = [self.fresh() for _ in callee.parameters]
-            lines += [f'var {name}: {kind.name} = {self.fresh_literal(kind)};'
-                      for name, (_, kind) in zip(names, callee.parameters)]
             arguments = ['mut ' * (mode == 'borrow mut ') + name for name, (mode, _) in zip(names, callee.parameters)]
-            lines.append(f'emit({callee.name}({", ".join(arguments)}).ok());')
-        return ['fn case@@() {', *indent(lines), '}']
+            body = [f'var {name}: {kind.name} = {self.fresh_literal(kind)};'
+                    for name, (_, kind) in zip(names, callee.parameters)]
+            lines += ['for (_ in 0..2) {', *indent([*body, f'emit({callee.name}({", ".join(arguments)}).ok());']), '}']
+        return ['fn case@@() {', *indent(['FUEL.store(0);', *lines]), '}']
 
 
-def generate(random, features, may_panic=False, is_kernel=False):
-    """One sample of at least LEAST_LINES lines."""
-    generator = Generator(random, features, risk=0.03 * may_panic)
+def prelude(types, is_kernel=False):
+    return expressions.PRELUDE + types.declarations + threads.PRELUDE * (not is_kernel)
+
+
+def generate(random, features, types, may_panic=False, is_kernel=False):
+    """One sample of at least LEAST_LINES lines, not counting the prelude."""
+    generator = Generator(random, features, types, risk=0.4 * may_panic, depth=random.choice(DEPTHS))
     generator.is_kernel = is_kernel
-    lines = [generator.type_declaration() for _ in range(3)] + [generator.constant_declaration() for _ in range(3)]
-    while len(lines) < LEAST_LINES:
+    lines = ['static TALLY@@: AtomicU32 = AtomicU32.constant(0);']
+    lines += [generator.constant_declaration() for _ in range(3)]
+    entry = []
+    while len(lines) + len(entry) < LEAST_LINES:
         lines += generator.function()
-    return '\n'.join([*lines, *generator.entry(), ''])
+        entry = generator.entry()
+    return '\n'.join([*lines, *entry, ''])
