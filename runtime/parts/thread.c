@@ -42,8 +42,9 @@ void *nv_thread_start(void (*entry)(void *), void *argument) {
     return thread;
 }
 
-void nv_thread_join(void *thread) {
-    // Only a thread that joins itself fails, and its result does not exist.
-    if (pthread_join(((Thread *)thread)->id, NULL) != 0) abort();
+bool nv_thread_join(void *thread) {
+    // Only a thread that would wait for itself fails, and its result does not exist.
+    if (pthread_join(((Thread *)thread)->id, NULL) != 0) return false;
     free(thread);
+    return true;
 }

@@ -1,11 +1,13 @@
 // The rules about effects, and their wording: what made the context, and the chain of calls down to the effect.
 #include "effects/effects.h"
+#include "effects/formatting.h"
 #include "effects/solver.h"
 #include "instance/targets.h"
 
 typedef struct {
     Worker *worker;
     const Solution *solutions;
+    bool has_guards;
     Map reported; // by position, since one place in the source may be many sites
 } Rules;
 
@@ -63,14 +65,19 @@ static void explain_chain(Rules *rules, Diag *diag, const Site *site, unsigned k
     text_free(&chain);
 }
 
+static bool is_first_report(Rules *rules, Span span) {
+    uint64_t key = (uint64_t)span.start << 32 | span.end;
+    if (map_get_u64(&rules->reported, key)) return false;
+    map_put_u64(rules->worker->scratch, &rules->reported, key, rules);
+    return true;
+}
+
 // NULL if this place has been reported.
 static Diag *report(Rules *rules, DiagKind code, const Node *node, const Site *site, Effects effects,
                     const char *rule) {
     Worker *worker = rules->worker;
     Span span = node_user_span(node, site->span);
-    uint64_t key = (uint64_t)span.start << 32 | span.end;
-    if (map_get_u64(&rules->reported, key)) return NULL;
-    map_put_u64(worker->scratch, &rules->reported, key, site);
+    if (!is_first_report(rules, span)) return NULL;
     unsigned kind = first_kind(effects);
     Diag *diag = diag_report(worker->diags, code, span, "%s %s, %s", callee_name(worker, site), verb_of(kind), rule);
     explain_chain(rules, diag, site, kind);
@@ -78,12 +85,10 @@ static Diag *report(Rules *rules, DiagKind code, const Node *node, const Site *s
     return diag;
 }
 
-static void report_under_guard(Rules *rules, const Node *node, const Site *site) {
-    Worker *worker = rules->worker;
+static void label_guard(Worker *worker, Diag *diag, const Node *node, const Site *site) {
     const Body *body = node->body;
     const char *guard =
         type_name(worker->scratch, instance_type(worker, node->instance, place_type(body, site->guard)));
-    Diag *diag = report(rules, DIAG_FORBIDDEN_EFFECT, node, site, EFFECT_SLEEP, "but a guard is held");
     const Place *root = &body->places.at[body->places.at[site->guard].root];
     const Local *owner = node_is_user_code(node) && root->kind == PLACE_LOCAL ? &body->locals.at[root->index] : NULL;
     if (owner && owner->span.start)
@@ -91,6 +96,18 @@ static void report_under_guard(Rules *rules, const Node *node, const Site *site)
     else
         diag_note(diag, "a `%s` is still owned%s%s", guard, body->decl ? " inside " : "",
                   body->decl ? decl_name(worker->scratch, body->decl) : "");
+}
+
+static void report_guarded_write(Rules *rules, GuardedWrite write) {
+    Worker *worker = rules->worker;
+    Span span = node_user_span(write.node, write.site->span);
+    if (!is_first_report(rules, span)) return;
+    Diag *diag = diag_report(worker->diags, DIAG_FORBIDDEN_EFFECT, span,
+                             "%s may write to a formatter whose destination may sleep, but a guard is held",
+                             callee_name(worker, write.site));
+    label_guard(worker, diag, write.node, write.site);
+    diag_label(diag, node_user_span(write.start, write.start->origin_span), "this formats into such a destination");
+    diag_note(diag, "copy the value out and end the guard before writing, or use `formatInto`, which never sleeps");
 }
 
 static bool is_denied_allocation(const Decl *decl, const Site *site) {
@@ -122,6 +139,7 @@ static void check_function_rules(Rules *rules, const Node *node, const Site *sit
 }
 
 static void check_site(Rules *rules, const Node *node, const Site *site) {
+    rules->has_guards |= site->guard != 0;
     Effects effects = site->kind == SITE_MENTION ? 0 : site_effects(rules->solutions, site);
     if (!effects) return;
     if (site->kind == SITE_CONVERSION) {
@@ -130,7 +148,8 @@ static void check_site(Rules *rules, const Node *node, const Site *site) {
             report(rules, DIAG_CLOSURE_DOES_NOT_FIT, node, site, effects,
                    "which the type that it becomes does not allow");
     } else if (site->guard && (effects & EFFECT_SLEEP)) {
-        report_under_guard(rules, node, site);
+        Diag *diag = report(rules, DIAG_FORBIDDEN_EFFECT, node, site, EFFECT_SLEEP, "but a guard is held");
+        label_guard(rules->worker, diag, node, site);
     } else if (site->no_alloc && (effects & EFFECT_ALLOC)) {
         report(rules, DIAG_FORBIDDEN_EFFECT, node, site, EFFECT_ALLOC,
                "which the initialiser of a `stack` binding may not");
@@ -149,4 +168,7 @@ void effects_check(Worker *worker, InstanceGraph *graph) {
             for (uint32_t k = 0; k < node->sites.len; k++) check_site(&rules, node, &node->sites.at[k]);
         }
     }
+    if (!rules.has_guards) return;
+    GuardedWrites writes = formatting_guarded_writes(worker, graph);
+    for (uint32_t i = 0; i < writes.len; i++) report_guarded_write(&rules, writes.at[i]);
 }

@@ -18,10 +18,19 @@ static void add_site(Finder *finder, Site site, const Instance *callee) {
     if (callee || site.effects) VEC_PUSH(finder->worker->scratch, &finder->sites, site);
 }
 
+// A call of such a pointer has the effects of the formatter's destination, even if its type has none.
+static bool takes_formatter(Worker *worker, const Type *function) {
+    for (uint32_t i = 0; i + 1 < function->args.len; i++)
+        if (type_may_reach_formatter(worker, function->args.at[i])) return true;
+    return false;
+}
+
 static void add_call_of_core(Finder *finder, Site site, const Type *core) {
     const Instance *target = callable_target(finder->worker, core);
     if (!target) site.effects = core->effects;
     site.is_deferred &= core->kind != TYPE_CLOSURE;
+    if (!target && !site.effects && takes_formatter(finder->worker, core))
+        VEC_PUSH(finder->worker->scratch, &finder->sites, site);
     add_site(finder, site, target);
 }
 

@@ -120,10 +120,12 @@ static void thread_join(Host *host, const Call *call) {
     Block *handle = heap_block(host, arg_pointer(host, call, 0), "join");
     const Fiber *fiber;
     memcpy(&fiber, handle->bytes.data, sizeof(Fiber *));
-    if (fiber->is_done)
-        block_kill(&host->machine, handle);
-    else
+    if (!fiber->is_done && fiber != host->current) {
         host_wait(host, false);
+        return;
+    }
+    if (fiber->is_done) block_kill(&host->machine, handle);
+    give_integer(host, call, fiber->is_done);
 }
 
 static void thread_sleep(Host *host, const Call *call) {

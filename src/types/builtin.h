@@ -34,6 +34,8 @@ typedef enum { BUILTIN_BOUNDS(AS_BOUND) } BuiltinBound;
     X(RANGE_INCLUSIVE, "rangeInclusive") /* struct RangeInclusive<T: Integer> { start: T; end: T; done: bool; } */ \
     X(FORMAT_HOLE, "formatHole") /* struct FormatHole<T> { before: StringView<static>; value: T; spec: u64; } */   \
     X(FORMAT_JOIN, "formatJoin") /* struct FormatJoin<A, B> { left: A; right: B; } */                              \
+    X(FORMATTER, "formatter")                                                                                      \
+    X(FORMAT_THROUGH, "formatThrough") /* the one way to format into a destination that has effects */             \
     X(CLONE, "clone")                                                                                              \
     X(TRY_CLONE, "tryClone")                                                                                       \
     X(EQUAL, "equal")                                                                                              \

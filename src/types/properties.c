@@ -82,6 +82,7 @@ typedef enum {
     GOAL_SHARE,
     GOAL_UNGUARDED,        // parameters pass
     GOAL_SURELY_UNGUARDED, // parameters pass only by their bounds
+    GOAL_NO_FORMATTER,
 } Goal;
 
 static uint32_t goal_holds(Goal goal) { return (uint32_t)FIRST_GOAL_BIT << 2 * goal; }
@@ -167,10 +168,21 @@ static bool step_guard(Search *search, const Type *type, Goal goal) {
     return true;
 }
 
+static bool step_formatter(Search *search, const Type *type, Goal goal) {
+    if (type->kind == TYPE_DYN) return !(type->flags & TYPE_BORROWS);
+    if (type_is_lang(type, LANG_FORMATTER)) return false;
+    if (type->kind == TYPE_REF || type->kind == TYPE_POINTER) require(search, type->args.at[0], goal);
+    if (type->kind != TYPE_ADT) return true;
+    require_fields(search, type, goal);
+    for (uint32_t i = 0; i < type->args.len; i++) require(search, type->args.at[i], goal);
+    return true;
+}
+
 // Says whether the type itself passes, and requires of its parts what they owe.
 static bool step(Search *search, const Type *type, Goal goal) {
     if (type->kind == TYPE_ARRAY || type->kind == TYPE_ELEMENTS) require(search, type->args.at[0], goal);
     if (type->kind == TYPE_TUPLE || type->kind == TYPE_CLOSURE) require_fields(search, type, goal);
+    if (goal == GOAL_NO_FORMATTER) return step_formatter(search, type, goal);
     return goal <= GOAL_SHARE ? step_thread(search, type, goal) : step_guard(search, type, goal);
 }
 
@@ -202,6 +214,10 @@ static bool reaches_goal(Worker *worker, const Type *type, Goal goal) {
 
 bool type_may_own_guard(Worker *worker, const Type *type) {
     return !reaches_goal(worker, type, type->contains & TYPE_HAS_PARAM ? GOAL_SURELY_UNGUARDED : GOAL_UNGUARDED);
+}
+
+bool type_may_reach_formatter(Worker *worker, const Type *type) {
+    return !reaches_goal(worker, type, GOAL_NO_FORMATTER);
 }
 
 // Bounds.

@@ -12,6 +12,8 @@ bool type_has_cell(Worker *worker, const Type *type);              // holds an `
 bool type_has_mutable_reference(Worker *worker, const Type *type); // by value
 // Owns a guard at any depth. A struct with a `drop` block is taken to own its type arguments.
 bool type_may_own_guard(Worker *worker, const Type *type);
+// Holds or refers to a `Formatter` at any depth, or to a `borrow fn`, which may have captured one.
+bool type_may_reach_formatter(Worker *worker, const Type *type);
 
 // BOUND_STATIC holds for any type whose parameters have it: the regions are for the borrow checker to judge.
 // BOUND_UNGUARDED holds for every parameter: it is checked again for each instance. An error or a hole meets any bound.
