@@ -6,6 +6,7 @@
 #   test-kernel     boot the kernel examples under QEMU
 #   campaign        random testing for SECONDS (600), from SEED
 #   fuzz            libFuzzer on the parser, the checker and the manifest reader, for SECONDS each
+#   coverage        the lines of the safety checks and the back end that the tests run; fails under 95%
 #   lint            formatting, static analysis and type checks
 #   bench           benchmarks (SUITE=name picks one)
 #   vsix            the extension for VS Code, in editors/vscode
@@ -28,7 +29,7 @@ COMPANIONS = $(if $(call has_header,jansson.h),build/novac-lsp) \
 	$(if $(call has_header,clang-c/Index.h,-I$(LLVM)/include),build/novac-bind)
 EMBEDDED := $(sort $(foreach folder,$(wildcard lib runtime src assets docs/diagnostics),$(shell find $(folder) -type f ! -name '.*')))
 
-.PHONY: all dev asan tsan demo test test-full test-kernel campaign fuzz fuzzers lint bench vsix install dist clean FORCE
+.PHONY: all dev asan tsan demo test test-full test-kernel campaign fuzz fuzzers coverage lint bench vsix install dist clean FORCE
 .DELETE_ON_ERROR:
 .SUFFIXES:
 
@@ -109,6 +110,14 @@ fuzz-%: fuzzers
 	@mkdir -p build/fuzz/$*.run/corpus
 	@cp -n $(if $(filter manifest,$*),tests/fuzz/manifest.toml,tests/cases/*/*.nova) build/fuzz/$*.run/corpus
 	cd build/fuzz/$*.run && ../$* -max_total_time=$(or $(SECONDS),600) -max_len=8192 -timeout=30 corpus
+
+$(eval $(call variant,build/coverage/novac,build/coverage,-O0 --coverage -fprofile-update=atomic))
+coverage:
+	@tools/need-packages python3 gcc libjansson-dev libclang-dev
+	$(MAKE) -s CC=gcc build/coverage/novac build/coverage/novac-lsp build/coverage/novac-bind
+	find build/coverage -name '*.gcda' -exec rm {} +
+	$(PYTHON) tests/run.py --novac build/coverage/novac $(FILTER)
+	$(PYTHON) tests/line_coverage.py build/coverage
 
 lint:
 	@tools/need-packages libjansson-dev libclang-dev gcc clang clang-format clang-tidy flake8 mypy
