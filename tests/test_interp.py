@@ -66,6 +66,16 @@ def test_what_a_static_holds_is_no_leak(t):
     expect_equal(t.novac('run', '--interp', t.write('kept.nova', source)).expect_status(0).stderr, '')
 
 
+def test_a_box_takes_no_stack(t):
+    source = '''fn nest(depth: u32) -> u32 {
+        if (depth == 0) { return 0; }
+        let block = Box.create([1u8; 1 << 20])!;
+        return nest(depth - 1) + block[5] as u32;
+    }
+    fn main() { Console.writeLine(nest(70)); }'''
+    expect_equal(t.output_of(t.novac_path, 'run', '--interp', t.write('boxes.nova', source)), '70\n')
+
+
 def test_outside_c_is_refused(t):
     source = 'extern "C" { fn getpid() -> i32; }\n/// Safety: it cannot fail.\nfn main() -> i32 => unsafe { getpid() };'
     outcome = t.novac('run', '--interp', t.write('outside.nova', source)).expect_status(UNSUPPORTED)

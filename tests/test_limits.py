@@ -1,8 +1,10 @@
-"""Each stated limit is refused with its own code, within 1 GiB of memory."""
+"""Each stated limit is refused with its own code, within a second and 1 GiB, and a stack overflow is reported."""
 import json
 import random
 
-from harness import ROOT, each, expect_equal, full
+from harness import ROOT, each, expect, expect_equal, full
+
+PACKAGES = ['gcc', 'clang', 'tcc']
 
 
 def hard_match():
@@ -26,6 +28,25 @@ LIMITS = {
     'exhaustiveness': ('N0373', hard_match()),
     'file size': ('N0371', ''),
 }
+OVERFLOWS = '''@noinline fn deep(above: borrow u64) -> u64 { let here = above + 1; return deep(here) ^ here; }
+@noinline fn fill(bytes: SliceMut<u8>, at: usize) -> u64 { bytes[at] = 1; return bytes[at * 7] as u64; }
+@noinline fn huge(at: usize) -> u64 { var bytes = [0u8; 200 << 20]; return fill(mut bytes, at); }
+fn overflow(how: StringView) -> u64 => if (how == "recursion") deep(0) else huge(how.length);
+fn main() {
+    Console.writeLine("before");
+    let how = Process.argument(1)!;
+    if (Process.argumentCount() == 2) { Console.writeLine(overflow(how)); }
+    Thread.both(() => { Console.writeLine(overflow(how)); }, () => { });
+}
+'''
+
+
+@each(['tcc --debug', 'gcc --debug', 'gcc --release', 'clang --debug', 'clang --release'])
+def test_stack_overflow_is_reported(t, build):
+    program = t.build('--cc', *build.split(), t.write('overflows.nova', OVERFLOWS))
+    for arguments in (['recursion'], ['frame'], ['recursion', 'in a thread'], ['frame', 'in a thread']):
+        outcome = t.run('sh', '-c', 'ulimit -s 8192 && exec "$@"', 'sh', program, *arguments).expect_status(134)
+        expect(outcome.stdout == 'before\n' and outcome.stderr == 'nova panic: stack overflow\n', outcome)
 
 
 @full
@@ -36,6 +57,6 @@ def test_limit(t, name):
     if not source:
         with path.open('ab') as file:
             file.truncate((256 << 20) + 1)
-    capped = ('sh', '-c', 'ulimit -v 1048576 && exec "$@"', 'sh')
+    capped = ('sh', '-c', 'ulimit -v 1048576 && ulimit -t 1 && exec "$@"', 'sh')
     outcome = t.run(*capped, ROOT / 'build/novac', 'check', '-j2', '--diagnostics-format=json', path).expect_status(1)
     expect_equal([diagnostic['code'] for diagnostic in json.loads(outcome.stdout)['diagnostics']], [code])

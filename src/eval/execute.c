@@ -18,7 +18,7 @@ Frame *frame_push(Machine *machine, const Instance *instance) {
     // A few frames may be huge, as what the optimiser builds in place passes through them here.
     if (strand->depth > FEW_FRAMES && strand->frame_bytes > STACK_LIMIT)
         machine_fault(machine, FAULT_LIMIT, "its calls need more than %u MiB of stack", STACK_LIMIT >> 20);
-    strand->frame_bytes += routine->frame_size;
+    strand->frame_bytes += routine->stack_size;
     ArenaMark mark = arena_mark(&strand->stack);
     Frame *frame = ARENA_NEW(&strand->stack, Frame);
     *frame = (Frame){.caller = strand->top, .routine = routine, .is_entry = !strand->top, .mark = mark};
@@ -260,7 +260,7 @@ void frame_pop(Machine *machine) {
     for (LocalId local = 0; local < frame->routine->body->locals.len; local++) local_retire(machine, frame, local);
     strand->top = frame->caller;
     strand->depth--;
-    strand->frame_bytes -= frame->routine->frame_size;
+    strand->frame_bytes -= frame->routine->stack_size;
     machine->bytes_left += frame->routine->frame_size;
     arena_rewind(&strand->stack, frame->mark);
 }

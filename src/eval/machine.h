@@ -62,6 +62,7 @@ typedef struct {
     const uint32_t *jumps; // for each instruction that can jump, where to
     Bytes *literals;       // made when first read
     uint64_t frame_size;
+    uint64_t stack_size; // the part of the frame that counts towards a stack overflow
 } Routine;
 
 typedef struct Frame Frame;

@@ -11,10 +11,21 @@ static uint64_t offset_in_parent(Machine *machine, const Body *body, const Place
     return 0;
 }
 
+static bool builds_in_place(const Body *body) {
+    for (uint32_t i = 0; i < body->items.len; i++) {
+        const Decl *decl = body->items.at[i].instance ? body->items.at[i].instance->item.decl : NULL;
+        for (uint32_t k = 0; decl && decl->kind == DECL_FUNCTION && k < decl->function.params.len; k++)
+            if (decl->function.params.at[k].in_place) return true;
+    }
+    return false;
+}
+
 // A parent's id is below those of its children.
 static void plan_places(Machine *machine, Routine *routine) {
     const Body *body = routine->body;
     PlacePlan *plans = ARENA_ARRAY(&machine->arena, PlacePlan, body->places.len);
+    // What compiled code builds in its allocation passes through temporaries here.
+    bool spares_temporaries = builds_in_place(body);
     for (PlaceId id = 1; id < body->places.len; id++) {
         const Place *place = &body->places.at[id];
         PlacePlan *plan = &plans[id];
@@ -23,6 +34,9 @@ static void plan_places(Machine *machine, Routine *routine) {
             plan->in_frame = true;
             plan->offset = routine->frame_size;
             routine->frame_size += plan->size;
+            const Local *local = &body->locals.at[place->index];
+            bool is_spared = local->flags & LOCAL_IN_PLACE || (spares_temporaries && local->kind == LOCAL_TEMPORARY);
+            if (!is_spared) routine->stack_size += plan->size;
         } else if (place->parent) {
             plan->offset = offset_in_parent(machine, body, place);
             plan->in_frame =
