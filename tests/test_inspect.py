@@ -85,7 +85,23 @@ def test_bad_questions_get_clear_answers(t):
         ('x --at none.nova:1', 2, 'none.nova'),
         ('items --at a.nova:99', 2, 'fewer lines'), ('items --at a.nova:1', 1, 'not in the body'),
         ('itmes --at a.nova:7', 1, 'did you mean `items`'), ('inner --at a.nova:13', 1, 'no variable `inner`'),
-        ('a --at broken.nova:2', 1, 'N0205'),
+        ('pair.left --at a.nova:7', 2, 'name the variable'), ('a --at broken.nova:2', 1, 'N0205'),
     ]:
         outcome = t.novac('inspect', *arguments.split()).expect_status(status)
         expect(message in outcome.stderr, outcome)
+
+
+def test_every_exit_of_a_function_with_many_owners_has_its_drops(t):
+    owners = ''.join(f'    let {name} = Box.create(1)?;\n' for name in 'abcdefgh')
+    source = f'fn f() -> Result<void, AllocError> {{\n{owners}    return Ok();\n}}\n'
+    expect_equal([drop['line'] for drop in facts(t, 'a', 3, source)['drops']], list(range(3, 11)))
+
+
+def test_the_program_is_found_from_the_file(t):
+    t.write('package/nova.toml', '[package]\nname = "package"\n')
+    for folder in 'package/src', 'loose':
+        t.write(f'{folder}/main.nova', 'fn main() {\n    let made = make();\n}\n')
+        t.write(f'{folder}/make.nova', 'fn make() -> u16 => 1;\n')
+    t.write('package/script.nova', 'fn main() {\n    let made = 1u16;\n}\n')
+    for place in 'package/src/main.nova:2', 'loose/main.nova:2:9', 'package/script.nova:2':
+        expect(t.output_of(t.novac_path, 'inspect', 'made', '--at', place).startswith('made: u16\n'), place)

@@ -198,6 +198,90 @@ def test_completion_in_broken_code(t):
         expect_equal(client.ask('completion', main, len(client.texts[main])), None)
 
 
+def open_at_cursor(client, path, text):
+    client.open(path, text.replace('|', ''))
+    return text.index('|')
+
+
+def test_completion_through_owners_and_in_unclosed_code(t):
+    with start(t) as client:
+        main, _ = open_program(t, client)
+        for text, first in [
+            ('fn f(shape: Box<dyn Shape>) { shape.| }', ['area']),
+            ('fn f(text: StringView) { text[1..].starts| }', ['startsWith']),
+            ('fn f(c: Colour) { match (c) { Colour.Grey(level) if (leve|', ['level']),
+            ('impl Size {\n    fn double(borrow this) { this.|', ['width']),
+            ('struct Word<region text> { letters: StringView<tex|>; }', ['text']),
+            ('fn f(size: Size) { size.| }', ['width']),
+            ('fn f() { let c = Co| }', ['Colour']),
+            ('fn f() { let si| }', []),
+        ]:
+            items = client.ask('completion', main, open_at_cursor(client, main, text))['items']
+            items = [item for item in items if item['label'] != 'consume']
+            expect_equal([item['label'] for item in sorted(items, key=lambda item: item['sortText'])][:1], first, text)
+
+
+def test_hover_over_every_kind_of_name(t):
+    with start(t) as client:
+        main, _ = open_program(t, client)
+        for text, wanted in [
+            ('fn f<T: Shape + Clone>(shape: |T) { }', 'T: Shape + Clone\n'),
+            ('struct Word<region text> { letters: StringView<|text>; }', 'region text\n'),
+            ('fn f(text: String|View) { }', 'UTF-8'),
+            ('struct Noisy { n: u8; drop { consume(|this.n); } }', '\nthis: borrow mut Noisy'),
+            ('fn f(size: Size) {\n    let sum = size.wi|dth +\n}', 'width: i32'),
+            ('fn f() {\n    if (true) { gat|her(\n}', 'Effects: alloc'),
+            ('fn f() { var all = gather(); let _ = all.p|op(); }', 'Takes the last element.'),
+        ]:
+            hover = client.ask('hover', main, open_at_cursor(client, main, text))
+            expect(hover and wanted in hover['contents']['value'] and 'Safety' not in str(hover), f'{text}: {hover}')
+        cursor = open_at_cursor(client, main, 'fn f() {\n    consume(lat|er(), \n    let a = 1;\n}\nfn later() { }')
+        expect_equal(client.ask('definition', main, cursor)['range']['start'], {'line': 4, 'character': 3})
+
+
+def test_rename_reaches_regions(t):
+    with start(t) as client:
+        main, _ = open_program(t, client)
+        for text in ['struct Word<region |old> { a: StringView<old>; fn get(this) -> StringView<old> => this.a; }',
+                     'fn pick(|old: borrow u8, other: borrow u8) -> borrow(old) u8 => old;']:
+            result = client.ask('rename', main, open_at_cursor(client, main, text), newName='fresh')
+            expect_equal(edited(client.texts[main], result['changes'][main.as_uri()]),
+                         text.replace('|', '').replace('old', 'fresh'))
+
+
+def test_signature_help_inside_literals_and_for_variants(t):
+    with start(t) as client:
+        main, _ = open_program(t, client)
+        for typed, wanted in [('Point.origin().shift(1, 23|', 'dy: i32'), ('consume("a, b|', 'value: T'),
+                              ('let c = Colour.Grey(|', 'u8')]:
+            found = client.ask('signatureHelp', main, open_at_cursor(client, main, f'fn f() {{\n    {typed}\n}}'))
+            expect_equal(found['signatures'][0]['parameters'][found['activeParameter']]['label'], wanted)
+
+
+def test_drop_hints_stand_at_the_returns(t):
+    boxes = ''.join(f'    let {name} = Box.create(1)?;\n' for name in 'abcdef')
+    text = f'fn f() -> Result<void, AllocError> {{\n{boxes}    return Ok();\n}}\n'
+    path = t.write('a.nova', text)
+    with start(t) as client:
+        client.open(path)
+        hints = client.ask('inlayHint', path, range={'start': position(text, 0), 'end': position(text, len(text))})
+        expect_equal([(hint['position']['line'], hint['label']) for hint in hints if 'drop' in hint['label']],
+                     [(7, 'drop f, e, d, c, b, a')])
+
+
+def test_a_broken_manifest_is_the_only_diagnostic(t):
+    t.write('app/nova.toml', '[package]\nname = "app"\n[dependencies]\nutil = { path = "../util" }\n')
+    path = t.write('app/src/main.nova', 'fn main() { util.helper(); util.helper(); }\n')
+    with start(t) as client:
+        client.open(path)
+        [cause] = client.diagnostics(path)
+        expect('util/nova.toml' in cause['message'], cause)
+        t.write('util/nova.toml', '[package]\nname = "util"\nkind = "library"\n')
+        t.write('util/src/util.nova', 'public fn helper() { }\n')
+        client.notify('workspace/didChangeWatchedFiles', changes=[])
+        expect_equal(client.diagnostics(path), [])
+
+
 def test_signatures_symbols_hints_and_layout(t):
     with start(t) as client:
         main, shapes = open_program(t, client)

@@ -2,6 +2,7 @@
 #include "build/log.h"
 #include "cli/session.h"
 #include "tools/analysis/analysis.h"
+#include "tools/analysis/home.h"
 #include "tools/inspect/inspect.h"
 
 typedef struct {
@@ -9,21 +10,31 @@ typedef struct {
     uint32_t line;
 } Question;
 
-// Takes the name out of the operands, and makes the rest name the program.
+// Takes `:NUMBER` off the end, and gives 0 if it is not there.
+static uint32_t take_number(char *place) {
+    char *colon = strrchr(place, ':'), *end = NULL;
+    unsigned long number = colon ? strtoul(colon + 1, &end, 10) : 0;
+    if (!number || *end || number > UINT32_MAX) return 0;
+    *colon = 0;
+    return (uint32_t)number;
+}
+
+// Takes the name out of the operands. A place that is copied from a diagnostic has a column too.
 static bool read_question(Arena *arena, Arguments *arguments, Question *question, Text *log) {
-    const char *colon = arguments->at ? strrchr(arguments->at, ':') : NULL;
-    char *end = NULL;
-    unsigned long line = colon ? strtoul(colon + 1, &end, 10) : 0;
-    if (!line || *end || line > UINT32_MAX)
-        return log_error(log, "`novac inspect` needs `--at FILE:LINE`, with a line from 1");
-    *question =
-        (Question){arena_printf(arena, "%.*s", (int)(colon - arguments->at), arguments->at), NULL, (uint32_t)line};
+    char *path = arena_printf(arena, "%s", arguments->at ? arguments->at : "");
+    uint32_t last = take_number(path), first = take_number(path);
+    if (!last) return log_error(log, "`novac inspect` needs `--at FILE:LINE`, with a line from 1");
+    *question = (Question){path, NULL, first ? first : last};
     StringVec operands = arguments->operands;
-    bool has_name = operands.len && !strpbrk(operands.at[0], "./");
+    bool has_name = operands.len && !strchr(operands.at[0], '/') &&
+                    !str_ends_with(str_from(operands.at[0]), STR(".nova")) &&
+                    (!strchr(operands.at[0], '.') || file_info(operands.at[0]).kind == FILE_MISSING);
     if (has_name) question->name = operands.at[0];
+    if (has_name && strchr(question->name, '.'))
+        return log_error(log, "`%s` is not a variable; name the variable, and its parts are shown with it",
+                         question->name);
     arguments->operands = (StringVec){0};
     for (uint32_t i = has_name; i < operands.len; i++) VEC_PUSH(arena, &arguments->operands, operands.at[i]);
-    if (!arguments->operands.len && !workspace_find(arena)) VEC_PUSH(arena, &arguments->operands, question->path);
     return true;
 }
 
@@ -86,8 +97,16 @@ int command_inspect(Arena *arena, const Arguments *given, Text *log) {
     Arguments arguments = *given;
     Question question = {0};
     if (!read_question(arena, &arguments, &question, log)) return STATUS_MISUSE;
-    Session session = {arena, &arguments, log, .goal = GOAL_EDIT, .forgoes_reuse = true};
+    bool names_program = arguments.operands.len;
+    if (!names_program) arguments.operands = home_operands(arena, home_find(arena, question.path), question.path);
+    Session unopened = {arena, &arguments, log, .goal = GOAL_EDIT, .forgoes_reuse = true}, session = unopened;
     int status = session_open(&session);
+    if (status == STATUS_OK && !names_program && !program_find_file(&session.compilation->program, question.path)) {
+        session_close(&session);
+        session = unopened;
+        arguments.operands = (StringVec){.at = &question.path, .len = 1};
+        status = session_open(&session);
+    }
     if (status == STATUS_OK) status = inspect(&session, &question);
     session_close(&session);
     return status;

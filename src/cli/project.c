@@ -9,7 +9,7 @@ void print_text(Text *text) {
     text_free(text);
 }
 
-void report_diagnostics(const Arguments *arguments, const Sources *sources, const Diags *diags, Text *log) {
+static void write_diagnostics(const Arguments *arguments, const Sources *sources, const Diags *diags, Text *log) {
     if (arguments->diagnostics_format == FORMAT_JSON) {
         Text out = {0};
         diags_render_json(&out, sources, diags);
@@ -19,6 +19,10 @@ void report_diagnostics(const Arguments *arguments, const Sources *sources, cons
     const char *no_colour = getenv("NO_COLOR");
     diags_render(log, sources, diags,
                  (RenderOptions){process_has_terminal() && !(no_colour && *no_colour), DIAG_DEFAULT_LIMIT});
+}
+
+void report_diagnostics(const Arguments *arguments, const Sources *sources, const Diags *diags, Text *log) {
+    write_diagnostics(arguments, sources, diags, log);
     log_flush(log);
 }
 
@@ -75,7 +79,7 @@ static int load_package(Arena *arena, const Arguments *arguments, const char *fo
     if (workspace_load((ManifestContext){arena, &sources, &diags}, folder, policy, &project->workspace))
         project->root = VEC_LAST(&project->workspace.packages);
     else
-        report_diagnostics(arguments, &sources, &diags, log);
+        write_diagnostics(arguments, &sources, &diags, log);
     diags_free(&diags);
     sources_free(&sources);
     return project->root ? STATUS_OK : STATUS_ERRORS;

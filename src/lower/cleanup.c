@@ -3,6 +3,7 @@
 // An exit with little to do runs its cleanups itself, which keeps drop flags rare. Any other joins the chain of an
 // earlier exit to the same destination, which keeps the code linear in the source.
 #include "lower/state.h"
+#include "types/observer.h"
 
 enum { OWN_CLEANUP_COUNT = 48, OWN_CLEANUP_WEIGHT = 4, INSTS_PER_WEIGHT = 8 };
 
@@ -75,6 +76,8 @@ void cleanups_run(Lowerer *l, CleanupList list, Span span) {
 }
 
 static bool is_short_way(const Lowerer *l, uint32_t scope) {
+    const Observer *observer = l->b.worker->program->observer;
+    if (observer && observer->separates_exits) return true;
     if (l->cleanups.len - scope > OWN_CLEANUP_COUNT) return false;
     uint32_t weight = 0;
     for (uint32_t i = scope; i < l->cleanups.len; i++) weight += l->cleanups.at[i].weight;

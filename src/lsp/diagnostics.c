@@ -113,11 +113,25 @@ static bool is_small(const Program *program) {
     return bytes <= SMALL_PROGRAM_BYTES;
 }
 
+// Without its package, nearly every line of the file would be an error. Only the cause is shown.
+static void publish_unreadable(Job *job) {
+    const SourceFile *source = job->file->source;
+    Text message = {0};
+    text_printf(&message, "the program of this file cannot be read\n%s", text_cstr(&job->log));
+    publish(job->server, job->document->uri,
+            json_pack("[{s:o, s:i, s:s, s:o}]", "range", range_json(source, source_line(source, 1)), "severity",
+                      LEVEL_ERROR, "source", "novac", "message", json_text(text_str(&message))));
+    text_free(&message);
+}
+
 static void check_document(Server *server, Document *document) {
     Job job = {server, document, .file = NULL};
     bool is_library =
         server->library_folder && str_starts_with(str_from(document->path), str_from(server->library_folder));
     if (is_library || !job_open(&job)) {
+        document->needs_quick_check = document->needs_full_check = false;
+    } else if (job.is_stranded) {
+        publish_unreadable(&job);
         document->needs_quick_check = document->needs_full_check = false;
     } else {
         bool is_quick = document->needs_quick_check, is_full = !is_quick || is_small(&job.session.compilation->program);

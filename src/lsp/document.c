@@ -1,7 +1,7 @@
 #include "lsp/document.h"
 #include "base/file.h"
-#include "build/package/manifest.h"
 #include "syntax/lexer.h"
+#include "tools/analysis/home.h"
 
 #include <ctype.h>
 
@@ -65,32 +65,10 @@ Document *document_by_path(Document *list, const char *path) {
     return list;
 }
 
-static const char *find_manifest(Arena *arena, const char *folder) {
-    for (;; folder = path_directory(arena, folder)) {
-        const char *manifest = path_join(arena, folder, MANIFEST_NAME);
-        if (file_info(manifest).kind == FILE_REGULAR) return manifest;
-        if (strlen(folder) <= 1) return NULL;
-    }
-}
-
-static bool has_one_main(Arena *arena, const char *folder) {
-    StringVec names = {0};
-    uint32_t count = 0;
-    directory_list(arena, folder, &names);
-    for (uint32_t i = 0; i < names.len && count < 2; i++) {
-        const char *path = path_join(arena, folder, names.at[i]);
-        Str text;
-        if (!str_ends_with(str_from(path), STR(".nova")) || file_info(path).kind != FILE_REGULAR) continue;
-        if (!file_read(arena, path, SOURCE_SIZE_LIMIT, &text)) count += str_find(text, STR("fn main(")) < text.len;
-    }
-    return count == 1;
-}
-
 void document_find_program(Document *document) {
     if (document->path[0] != '/') return;
     Arena scratch = {0};
-    const char *folder = path_directory(&scratch, document->path), *program = find_manifest(&scratch, folder);
-    if (!program) program = has_one_main(&scratch, folder) ? folder : document->path;
+    const char *program = home_find(&scratch, document->path);
     if (strcmp(program, document->program) != 0) document->program = arena_printf(&document->arena, "%s", program);
     arena_free(&scratch);
 }
@@ -108,6 +86,14 @@ uint32_t document_offset(const Document *document, const json_t *position) {
     while (offset < length && !char_is_newline(text[offset]) && (units > 0 || !utf16_units(text[offset])))
         units -= utf16_units(text[offset++]);
     return offset;
+}
+
+Token document_name_at(const Document *document, uint32_t offset) {
+    Str text = text_str(&document->text);
+    Token token = {0};
+    while ((token = lexer_next(text, token.end)).kind != TOKEN_END && token.start <= offset)
+        if (token.end >= offset && (token.kind == TOKEN_NAME || token.kind == TOKEN_THIS)) return token;
+    return (Token){.kind = TOKEN_END};
 }
 
 void document_change(Document *document, const json_t *change) {

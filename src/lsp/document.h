@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "diag/source.h"
 #include "lsp/transport.h"
+#include "syntax/lexer.h"
 
 typedef struct Document Document;
 struct Document {
@@ -31,6 +32,8 @@ void document_change(Document *document, const json_t *change);
 void document_find_program(Document *document);
 // A position past the end of its line, or of the text, means that end.
 uint32_t document_offset(const Document *document, const json_t *position);
+// The name that holds or ends at the offset; else an empty TOKEN_END.
+Token document_name_at(const Document *document, uint32_t offset);
 
 const char *path_to_uri(Arena *arena, const char *path);
 json_t *position_json(const SourceFile *source, uint32_t position);

@@ -1,4 +1,5 @@
 #include "lsp/server.h"
+#include "tools/analysis/home.h"
 
 static Str unsaved_text(void *context, const char *path) {
     const Job *job = context;
@@ -8,18 +9,6 @@ static Str unsaved_text(void *context, const char *path) {
             return job->drafts.at[i].text;
     const Document *document = document_by_path(job->server->documents, path);
     return document ? text_str(&document->text) : (Str){0};
-}
-
-// A folder stands for the files in it, and not for those in the folders below.
-static StringVec files_of_program(Job *job, const char *program) {
-    StringVec names = {0}, paths = {0};
-    if (directory_list(&job->arena, program, &names)) STRINGS_ADD(&job->arena, &paths, program);
-    for (uint32_t i = 0; i < names.len; i++)
-        if (str_ends_with(str_from(names.at[i]), STR(".nova")))
-            STRINGS_ADD(&job->arena, &paths, path_join(&job->arena, program, names.at[i]));
-    if (names.len && !strings_contain(paths, job->document->path))
-        STRINGS_ADD(&job->arena, &paths, job->document->path);
-    return paths;
 }
 
 static bool open_program(Job *job, StringVec operands) {
@@ -36,11 +25,25 @@ static bool open_program(Job *job, StringVec operands) {
 
 bool job_open(Job *job) {
     StringVec named = job->server->arguments.operands, alone = {.at = &job->document->path, .len = 1};
-    return (named.len && open_program(job, named)) ||
-           open_program(job, files_of_program(job, job->document->program)) || open_program(job, alone);
+    if (named.len && open_program(job, named)) return true;
+    if (open_program(job, home_operands(&job->arena, job->document->program, job->document->path))) return true;
+    job->is_stranded = !job->session.compilation;
+    return open_program(job, alone);
 }
 
 void job_run(Job *job, AnalysisRequest request) { analysis_run(&job->analysis, job->session.compilation, &request); }
+
+bool job_run_repaired(Job *job, uint32_t cursor, bool keeps_name, Repair *repair) {
+    *repair = repair_at(&job->arena, text_str(&job->document->text), cursor, keeps_name);
+    if (!repair->is_code) return false;
+    VEC_PUSH(&job->arena, &job->drafts, (Draft){job->document->path, repair->text});
+    if (!job_open(job)) return false;
+    uint32_t base = job->file->source->base;
+    Span name = {base + repair->name_start, base + repair->name_start};
+    job_run(job, (AnalysisRequest){
+                     name, {repair->callee ? base + repair->callee : name.start, name.end}, .tolerates_errors = true});
+    return true;
+}
 
 void job_reset(Job *job) {
     analysis_free(&job->analysis);

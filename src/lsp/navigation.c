@@ -17,24 +17,47 @@ static bool is_function(const Mention *mention) {
     return mention->kind == MENTION_ITEM && mention->decl->kind == DECL_FUNCTION;
 }
 
-json_t *answer_hover(Job *job, const json_t *params, const char **error) {
-    (void)error;
+// The parser drops a statement that is half written, so a name in one is looked up in a repaired draft.
+static const Mention *find_meaning_while_typing(Job *job, const json_t *params) {
     const Mention *mention = find_meaning(job, params, false);
-    if (mention && is_function(mention)) mention = find_meaning(job, params, true);
-    if (!mention) return NULL;
-    const Compilation *compilation = job->session.compilation;
-    Description description = mention_describe(&job->arena, &compilation->program, mention);
-    const char *effects = is_function(mention) ? effects_describe(&job->arena, compilation, mention->decl) : NULL;
+    if (mention || !job->file || !job->session.compilation->diags.error_count) return mention;
+    uint32_t cursor = document_offset(job->document, json_object_get(params, "position"));
+    Token name = document_name_at(job->document, cursor);
+    Repair repair;
+    if (name.kind == TOKEN_END || !job_run_repaired(job, name.end, true, &repair)) return NULL;
+    return analysis_meaning_at(&job->analysis, job->file->source->base + name.start);
+}
+
+static json_t *hover_json(Job *job, Description description, const char *effects, Span span) {
     const char *text =
         arena_printf(&job->arena, "```nova\n%s\n```%s%s%s%s", description.heading, effects ? "\n\nEffects: " : "",
                      effects ? effects : "", *description.documentation ? "\n\n" : "", description.documentation);
-    return json_pack("{s:o, s:o}", "contents", markdown_json(text), "range",
-                     range_json(job->file->source, mention->span));
+    return json_pack("{s:o, s:o}", "contents", markdown_json(text), "range", range_json(job->file->source, span));
+}
+
+static json_t *hover_over_builtin(Job *job, const json_t *params) {
+    Token name = document_name_at(job->document, document_offset(job->document, json_object_get(params, "position")));
+    Description description =
+        builtin_describe(&job->arena, str_slice(text_str(&job->document->text), name.start, name.end));
+    if (!description.heading || !job->file) return NULL;
+    uint32_t base = job->file->source->base;
+    return hover_json(job, description, NULL, (Span){base + name.start, base + name.end});
+}
+
+json_t *answer_hover(Job *job, const json_t *params, const char **error) {
+    (void)error;
+    const Mention *mention = find_meaning_while_typing(job, params);
+    if (mention && is_function(mention)) mention = find_meaning(job, params, true);
+    if (!mention) return hover_over_builtin(job, params);
+    const Compilation *compilation = job->session.compilation;
+    return hover_json(job, mention_describe(&job->arena, &compilation->program, mention),
+                      is_function(mention) ? effects_describe(&job->arena, compilation, mention->decl) : NULL,
+                      mention->span);
 }
 
 json_t *answer_definition(Job *job, const json_t *params, const char **error) {
     (void)error;
-    const Mention *mention = find_meaning(job, params, false);
+    const Mention *mention = find_meaning_while_typing(job, params);
     if (!mention) return NULL;
     // From a method of an impl, it goes on to the interface's.
     return job_location(job, mention->span.start == mention->definition.start ? mention_identity(mention)

@@ -99,7 +99,9 @@ static void hint_move(Hints *hints, const Event *event) {
         add_hint(hints, event->span.start, "move", "paddingRight");
 }
 
+// What a `?` would destroy is everything in scope, and saying so after each one would bury the code.
 static void hint_drop(Hints *hints, const Event *event) {
+    if (str_ends_with(source_text(hints->source, event->span), STR("?")) && !event->is_overwrite) return;
     Arena *arena = &hints->job->arena;
     Str place = str_from(event->place);
     if (place.at[0] == '`') place = str_slice(place, 1, place.len - 1);

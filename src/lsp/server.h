@@ -7,6 +7,7 @@
 #include "cli/session.h"
 #include "lsp/document.h"
 #include "tools/analysis/analysis.h"
+#include "tools/analysis/repair.h"
 
 typedef struct {
     Arena arena;
@@ -34,6 +35,7 @@ typedef struct {
     Text log;
     Session session;
     const File *file; // the document's
+    bool is_stranded; // its program could not be read
     Analysis analysis;
 } Job;
 
@@ -42,6 +44,8 @@ typedef struct {
 // `log` says what went wrong.
 bool job_open(Job *job);
 void job_run(Job *job, AnalysisRequest request);
+// Opens the job on a repaired draft, and checks the declaration around an offset. False if that is not in code.
+bool job_run_repaired(Job *job, uint32_t cursor, bool keeps_name, Repair *repair);
 // Forgets the compilation, so that the job can be opened again. What is in its arena stays.
 void job_reset(Job *job);
 void job_close(Job *job);

@@ -11,7 +11,7 @@ typedef enum {
     MENTION_FIELD,    // of the struct `decl`, with its `type` at this use
     MENTION_VARIANT,  // of the enum `decl`
     MENTION_VARIABLE, // of `type`
-    MENTION_GENERIC,  // a parameter of `decl`
+    MENTION_GENERIC,  // a parameter or region of `decl`, or of one of its parents
     // What the name at `span` could have been, whether or not it resolves.
     MENTION_VALUE_MEMBER, // a member of a value of `type`
     MENTION_TYPE_MEMBER,  // a variant or member of `type` itself
@@ -30,6 +30,7 @@ struct Borrows;
 
 struct Observer {
     bool tolerates_errors; // check what was parsed of broken code; the diagnostics are then of no use
+    bool separates_exits;  // no two exits share their drops, so each drop has the span of its own exit
     bool (*wants_body)(Observer *observer, const Decl *decl);
     bool (*wants_instances)(Observer *observer); // and with them effects
     void (*mention)(Observer *observer, Mention mention);

@@ -1,5 +1,6 @@
 // Written types: their forms, and the regions in their slots. type_arguments.c reads what a name is applied to.
 #include "check/decl/internal.h"
+#include "types/observer.h"
 
 // Aliases can double the size of a type at each step.
 enum { WRITTEN_SIZE_LIMIT = 1 << 18 };
@@ -100,6 +101,16 @@ static bool add_sources(TypeReader *reader, AstName name, RegionVec *sources) {
     return type->region_count > 0;
 }
 
+static void observe_region(const TypeReader *reader, AstName name, Region region) {
+    const Decl *decl = reader->scope.decl;
+    const Param *param = region == REGION_INFERRED ? find_source(reader, name.symbol) : NULL;
+    if (param)
+        observe(reader->scope.worker, (Mention){MENTION_VARIABLE, name.span, param->span, NULL, param->type.type});
+    else if (region != REGION_INFERRED && region != REGION_STATIC)
+        observe(reader->scope.worker,
+                (Mention){MENTION_GENERIC, name.span, decl->generics.regions.at[region].span, decl, NULL});
+}
+
 Region read_region(TypeReader *reader, AstNames names) {
     Worker *worker = reader->scope.worker;
     RegionVec sources = {0};
@@ -108,6 +119,7 @@ Region read_region(TypeReader *reader, AstNames names) {
     for (uint32_t i = 0; i < names.len; i++) {
         Region region = find_region(reader, names.at[i].symbol);
         names_param |= region == REGION_INFERRED;
+        if (worker->program->observer) observe_region(reader, names.at[i], region);
         if (region != REGION_INFERRED)
             VEC_PUSH(worker->scratch, &sources, region);
         else if (!add_sources(reader, names.at[i], &sources))

@@ -63,6 +63,9 @@ static void remember_definitions(Analysis *analysis, const Decl *decl) {
         if (param->span.start != decl->span.start)
             remember_definition(analysis, MENTION_GENERIC, param->span, decl, NULL);
     }
+    for (uint32_t i = 0; i < decl->generics.regions.len; i++)
+        if (decl->generics.regions.at[i].name)
+            remember_definition(analysis, MENTION_GENERIC, decl->generics.regions.at[i].span, decl, NULL);
     for (uint32_t i = 0; decl_is_adt(decl) && i < decl->adt.variants.len; i++) {
         const Variant *variant = &decl->adt.variants.at[i];
         if (decl->kind == DECL_ENUM) remember_definition(analysis, MENTION_VARIANT, variant->span, decl, NULL);
@@ -98,7 +101,8 @@ static void sort_results(Analysis *analysis) {
 
 void analysis_run(Analysis *analysis, Compilation *compilation, const AnalysisRequest *request) {
     *analysis = (Analysis){
-        .observer = {request->tolerates_errors, wants_body, wants_instances, remember_mention, remember_ownership},
+        .observer = {request->tolerates_errors, request->ownership != OWNERSHIP_NONE, wants_body, wants_instances,
+                     remember_mention, remember_ownership},
         .request = *request,
         .compilation = compilation,
     };

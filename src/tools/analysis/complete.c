@@ -99,6 +99,8 @@ static const Type *read_through(Completer *c, const Type *type) {
     if (type_is_view(type)) return type_is_mut(type) ? type_ref(program, type->args.at[0], false) : NULL;
     if (type->kind == TYPE_POINTER) return type_is_mut(type) ? type_pointer(program, type->args.at[0], false) : NULL;
     if (type->kind == TYPE_REF) return type->args.at[0];
+    const Type *contents = type_owned(c->scope.worker, type);
+    if (contents) return contents;
     ItemRef accessor = accessor_find(&c->scope, type, ACCESSOR_DEREF, false);
     if (!accessor.decl) accessor = accessor_find(&c->scope, type, ACCESSOR_VIEW, true);
     if (!accessor.decl) accessor = accessor_find(&c->scope, type, ACCESSOR_VIEW, false);
@@ -106,6 +108,7 @@ static const Type *read_through(Completer *c, const Type *type) {
 }
 
 static void offer_value_members(Completer *c, const Type *type) {
+    if (type_is_sequence(type)) type = type_ref(c->scope.worker->program, type, type->kind != TYPE_CHARS);
     for (uint32_t step = 0; type && !(type->contains & TYPE_HAS_ERROR) && step < READ_THROUGH_LIMIT; step++) {
         offer_fields(c, type);
         if (type->kind != TYPE_REF || type_is_view(type))
@@ -143,6 +146,9 @@ static void offer_names_in_scope(Completer *c) {
     for (uint32_t i = 0; i < generics->params.len; i++)
         offer(c, generics->params.at[i]->name,
               (Mention){MENTION_GENERIC, .definition = generics->params.at[i]->span, c->scope.decl});
+    for (uint32_t i = 0; i < generics->regions.len; i++)
+        offer(c, generics->regions.at[i].name,
+              (Mention){MENTION_GENERIC, .definition = generics->regions.at[i].span, c->scope.decl});
     const Package *package = c->file->package;
     for (uint32_t i = 0; i < package->dependencies.len; i++) offer(c, package->dependencies.at[i].name, (Mention){0});
     Str keywords = STR(KEYWORDS(AS_WORD));
@@ -154,6 +160,7 @@ static void offer_names_in_scope(Completer *c) {
 static void complete_task(Worker *worker, void *context, uint32_t index) {
     (void)index;
     Completer *c = context;
+    if (c->repair->declares_name) return;
     uint32_t position = c->file->source->base + c->repair->name_start;
     const Decl *decl = file_decl_at(c->file, position);
     c->scope = (Scope){.worker = worker, .decl = decl ? decl : &(Decl){.file = (File *)c->file, .state = RESOLVE_DONE}};

@@ -50,7 +50,7 @@ const char *item_documentation(Arena *arena, const SourceFile *source, const Ast
     return text_finish(&out, arena).at;
 }
 
-static const AstItem *syntax_of(const Mention *mention) {
+const AstItem *mention_syntax(const Mention *mention) {
     if (mention->kind == MENTION_ITEM) return mention->decl->ast;
     if (mention->kind != MENTION_FIELD && mention->kind != MENTION_VARIANT) return NULL;
     AstItems members = mention->decl->ast->members;
@@ -59,14 +59,43 @@ static const AstItem *syntax_of(const Mention *mention) {
     return NULL;
 }
 
+static const AstGeneric *generic_syntax(const Mention *mention) {
+    for (const Decl *decl = mention->decl; decl; decl = decl->parent)
+        for (uint32_t i = 0; decl->ast && i < decl->ast->generics.len; i++)
+            if (decl->ast->generics.at[i].name.span.start == mention->definition.start)
+                return &decl->ast->generics.at[i];
+    return NULL;
+}
+
+static const char *generic_heading(Arena *arena, const SourceFile *source, const AstGeneric *generic) {
+    static const char *const keywords[] = {
+        [AST_GENERIC_TYPE] = "", [AST_GENERIC_REGION] = "region ", [AST_GENERIC_CONST] = "const "};
+    Span last = generic->type         ? generic->type->span
+                : generic->bounds.len ? VEC_LAST(&generic->bounds)->span
+                                      : generic->name.span;
+    return arena_printf(arena, "%s%s", keywords[generic->kind],
+                        source_excerpt(arena, source, span_join(generic->name.span, last)));
+}
+
+// A safe function's `Safety:` line justifies its own body, which is no concern of another package.
+static const char *without_safety(Arena *arena, const char *documentation) {
+    Str text = str_from(documentation);
+    if (str_starts_with(text, STR("Safety:"))) return "";
+    return str_copy(arena, str_slice(text, 0, str_find(text, STR("\n\nSafety:")))).at;
+}
+
 Description mention_describe(Arena *arena, const Program *program, const Mention *mention) {
     const SourceFile *source = sources_find(program->sources, mention->definition.start);
-    const AstItem *item = syntax_of(mention);
+    const AstItem *item = mention_syntax(mention);
     Description description = {"", item ? item_documentation(arena, source, item) : ""};
+    const Decl *decl = mention->decl;
+    if (mention->kind == MENTION_ITEM && decl->kind == DECL_FUNCTION && !DECL_IS(decl, UNSAFE) &&
+        !DECL_IS(decl, EXTERN) && decl->file->package != program->root)
+        description.documentation = without_safety(arena, description.documentation);
     Str name = source ? source_text(source, mention->definition) : STR("");
     if (mention->kind == MENTION_VARIABLE || mention->kind == MENTION_LOCAL || mention->kind == MENTION_FIELD) {
-        // A receiver is declared as a whole, such as `borrow mut this`.
-        if (str_ends_with(name, STR(" this"))) name = STR("this");
+        // A receiver is declared as a whole, such as `borrow mut this`, or by `drop`.
+        if (str_ends_with(name, STR(" this")) || str_is(name, "drop")) name = STR("this");
         description.heading =
             arena_printf(arena, "%.*s: %s", STR_ARG(name), mention->type ? type_name(arena, mention->type) : "?");
     } else if (item) {
@@ -75,9 +104,35 @@ Description mention_describe(Arena *arena, const Program *program, const Mention
                                   ? arena_printf(arena, "%s.%s", mention->decl->name->text, heading)
                                   : heading;
     } else {
-        description.heading = str_copy(arena, name).at;
+        const AstGeneric *generic = mention->kind == MENTION_GENERIC ? generic_syntax(mention) : NULL;
+        description.heading = generic ? generic_heading(arena, source, generic) : str_copy(arena, name).at;
     }
     return description;
+}
+
+Description builtin_describe(Arena *arena, Str name) {
+    static const struct {
+        const char *names, *heading, *documentation;
+    } builtins[] = {
+        {"i8 i16 i32 i64 isize", NULL, "A signed integer. Overflow panics."},
+        {"u8 u16 u32 u64 usize", NULL, "An unsigned integer. Overflow panics."},
+        {"f32 f64", NULL, "An IEEE 754 floating-point number."},
+        {"bool", NULL, "`true` or `false`."},
+        {"void", NULL, "The type of no value."},
+        {"never", NULL, "The result of a function that does not return."},
+        {"StringView", NULL, "Borrowed UTF-8 text. A `String` owns its text."},
+        {"Slice", "Slice<T>", "Borrowed elements, for reading."},
+        {"SliceMut", "SliceMut<T>", "Borrowed elements, for reading and writing."},
+        {"Some", "Some(T)", "An optional, `T?`, that holds a value. An empty one is `null`."},
+        {"Ok", "Ok(T)", "A `Result<T, E>` that holds a value."},
+        {"Err", "Err(E)", "A `Result<T, E>` that holds an error."},
+    };
+    for (size_t i = 0; i < COUNT_OF(builtins); i++)
+        for (Str names = str_from(builtins[i].names); names.len;)
+            if (str_equal(str_split(&names, ' '), name))
+                return (Description){builtins[i].heading ? builtins[i].heading : str_copy(arena, name).at,
+                                     builtins[i].documentation};
+    return (Description){0};
 }
 
 const char *effects_name(Effects effects) {

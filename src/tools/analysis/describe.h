@@ -15,6 +15,10 @@ typedef struct {
 } Description;
 
 Description mention_describe(Arena *arena, const Program *program, const Mention *mention);
+// For a name that no source declares, such as `u8` or `Ok`. The heading is NULL for any other.
+Description builtin_describe(Arena *arena, Str name);
+// The declaration of an item, field or variant; else NULL.
+const AstItem *mention_syntax(const Mention *mention);
 
 const char *effects_name(Effects effects);
 // "sleep, alloc", "none" or the like; NULL if the compilation did not infer the function's effects.

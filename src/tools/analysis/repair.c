@@ -36,13 +36,18 @@ static uint32_t indentation_at(Str text, uint32_t offset) {
 
 static void push(Scanner *s, Opening opening) { VEC_PUSH(s->arena, &s->open, opening); }
 
+static bool is_in_pattern(const Opening *opening) {
+    return opening->opener == TOKEN_OPEN_BRACE && opening->keyword == TOKEN_MATCH && !opening->is_past_pattern;
+}
+
 static void open_parenthesis(Scanner *s) {
     TokenKind before = s->before[0].kind;
     bool heads_block = before == TOKEN_IF || before == TOKEN_WHILE || before == TOKEN_FOR || before == TOKEN_MATCH;
+    bool is_guard = before == TOKEN_IF && is_in_pattern(&VEC_LAST(&s->open));
     uint32_t callee = before == TOKEN_NAME                                     ? s->before[0].start
                       : before == TOKEN_GREATER || before == TOKEN_SHIFT_RIGHT ? VEC_LAST(&s->open).type_arguments
                                                                                : 0;
-    push(s, (Opening){TOKEN_OPEN_PAREN, heads_block ? ") {}" : ")", callee, .keyword = before});
+    push(s, (Opening){TOKEN_OPEN_PAREN, heads_block && !is_guard ? ") {}" : ")", callee, .keyword = before});
 }
 
 static void open_brace(Scanner *s) {
@@ -152,6 +157,7 @@ static uint32_t scan_to_cursor(Scanner *s, uint32_t cursor, Repair *repair) {
             break;
         } else {
             offset = find_hole(s->text, token, cursor);
+            if (!offset && !is_comment && token.kind != TOKEN_OPEN_COMMENT) repair->literal_start = token.start;
             if (!offset) return 0;
             unread = unread ? unread : token.end;
             push(s, (Opening){TOKEN_INTERPOLATED, "}\"", .callee = 0});
@@ -178,19 +184,33 @@ static uint32_t skip_body(const Scanner *s, uint32_t offset) {
 static void close_body(const Scanner *s, Text *out) {
     for (uint32_t i = s->open.len; i-- > s->body_depth;) {
         const Opening *opening = &s->open.at[i];
-        bool is_arms = opening->opener == TOKEN_OPEN_BRACE && opening->keyword == TOKEN_MATCH;
-        if (is_arms && !opening->is_past_pattern) text_puts(out, " => {}");
+        if (is_in_pattern(opening)) text_puts(out, " => {}");
         text_puts(out, opening->closer);
     }
 }
 
-Repair repair_at(Arena *arena, Str text, uint32_t cursor) {
+// Closes the struct or impl around the body too, if the rest of the file does not.
+static void close_owners(const Scanner *s, uint32_t rest, Text *out) {
+    int64_t depth = 0;
+    for (uint32_t i = 1; i < s->body_depth; i++) depth += s->open.at[i].opener == TOKEN_OPEN_BRACE;
+    for (Token token; depth > 0 && (token = lexer_next(s->text, rest)).kind != TOKEN_END; rest = token.end)
+        depth += (token.kind == TOKEN_OPEN_BRACE) - (token.kind == TOKEN_CLOSE_BRACE);
+    if (depth > 0) text_repeat(out, '}', (size_t)depth);
+}
+
+static bool precedes_new_name(TokenKind kind) {
+    return kind == TOKEN_LET || kind == TOKEN_VAR || kind == TOKEN_USING || kind == TOKEN_FN || kind == TOKEN_STRUCT ||
+           kind == TOKEN_ENUM || kind == TOKEN_INTERFACE || kind == TOKEN_CONST || kind == TOKEN_TYPE;
+}
+
+Repair repair_at(Arena *arena, Str text, uint32_t cursor, bool keeps_name) {
     Scanner s = {.arena = arena, .text = text};
     Repair repair = {.text = text};
     push(&s, (Opening){TOKEN_END, "", .callee = 0});
     uint32_t unread = scan_to_cursor(&s, cursor, &repair);
     if (!repair.is_code) return repair;
     repair.is_in_body = s.body_depth != 0;
+    repair.declares_name = precedes_new_name(s.before[0].kind);
     repair.follows_at = s.before[0].kind == TOKEN_AT;
     repair.follows_dot = s.before[0].kind == TOKEN_DOT;
     if (repair.follows_dot && s.before[1].kind == TOKEN_NAME)
@@ -201,9 +221,14 @@ Repair repair_at(Arena *arena, Str text, uint32_t cursor) {
     }
     Text out = {0};
     text_append(&out, str_slice(text, 0, repair.name_start));
-    text_puts(&out, REPAIR_PLACEHOLDER);
-    if (repair.is_in_body) close_body(&s, &out);
-    text_append(&out, str_slice(text, repair.is_in_body ? skip_body(&s, unread) : unread, text.len));
+    Token name = lexer_next(text, repair.name_start);
+    bool has_name = name.start == repair.name_start && (name.kind == TOKEN_NAME || name.kind == TOKEN_THIS);
+    text_append(&out, keeps_name && has_name ? str_slice(text, name.start, name.end) : STR(REPAIR_PLACEHOLDER));
+    uint32_t rest = repair.is_in_body ? skip_body(&s, unread) : unread;
+    if (repair.is_in_body) close_body(&s, &out), close_owners(&s, rest, &out);
+    for (uint32_t i = unread; i < rest; i++)
+        if (char_is_newline(text.at[i])) text_char(&out, text.at[i]);
+    text_append(&out, str_slice(text, rest, text.len));
     repair.text = text_finish(&out, arena);
     return repair;
 }
