@@ -105,9 +105,38 @@ SESSION = [
 
 @each({'gcc': 'gcc', 'clang': 'clang'})
 def test_gdb_speaks_nova(t, compiler):
-    t.write('scene.nova', DEBUGGED)
+    debug(t, compiler, DEBUGGED, SESSION)
+
+
+@each({'gcc': 'gcc', 'clang': 'clang'})
+def test_gdb_finds_main_and_generics_and_prints_collections(t, compiler):
+    debug(t, compiler, '''struct Stack<T> { items: Deque<T>; }
+        impl<T> Stack<T> {
+            fn push(borrow mut this, item: T) {
+                this.items.pushFront(item)!;
+            }
+        }
+        fn main() {
+            var ages = HashMap<StringView, u32>.create();
+            let _ = ages.insert("Ada", 36)!;
+            var seen = HashSet<i32>.create();
+            let _ = seen.insert(7)!;
+            let shared = Rc.create((1, "one"))!;
+            var (numbers, words) = (Stack { items: Deque<i32>.create() }, Stack { items: Deque<StringView>.create() });
+            for (i in 1..4) { numbers.push(i); }
+            words.push("a");
+        }''', [
+        ('start', r'scene.nova:[78]\n'), ('backtrace', r'^#0 +main \(\) at \S*scene.nova:[78]\n$'),
+        ('break Stack.push', '2 locations'), ('ignore $bpnum 3', ''), ('continue', r'item="a"'), ('up', ''),
+        ('print ages', r'of length 1 = \{\["Ada"\] = 36\}'), ('print seen', r'HashSet<i32> of length 1 = \{7\}'),
+        ('print shared', r'= Rc\(\(1, "one"\)\)'), ('print numbers', r'Deque<i32> of length 3 = \{3, 2, 1\}'),
+    ])
+
+
+def debug(t, compiler, source, session):
+    t.write('scene.nova', source)
     program = t.build('--debug', '-g', '--cc', compiler, 'scene.nova')
-    commands = [word for command, _ in SESSION for word in ('-ex', command, '-ex', 'echo @@')]
+    commands = [word for command, _ in session for word in ('-ex', command, '-ex', 'echo @@')]
     outcome = t.novac('gdb', program, '--', '-nx', '-batch', *commands).expect_status(0)
-    for (command, pattern), answer in zip(SESSION, outcome.stdout.split('@@')[:-1], strict=True):
+    for (command, pattern), answer in zip(session, outcome.stdout.split('@@')[:-1], strict=True):
         expect(re.search(pattern, answer), f'`{command}` gave {answer!r}\n{outcome.stderr}')

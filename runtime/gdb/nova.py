@@ -11,6 +11,8 @@ from gdb.FrameDecorator import FrameDecorator
 
 Child = tuple[str, Any]
 LENGTH_LIMIT = 1 << 16  # a variable that has no value yet may hold any length
+LIBRARY_TYPES = ('Vector', 'String', 'Box', 'Rc', 'Arc', 'HashMap', 'HashSet', 'Deque')
+FIRST_VACANT_CONTROL = 0x80  # see lib/core/collections/hash_index.nova
 
 
 def description(c_name: str | None) -> str | None:
@@ -72,6 +74,18 @@ class Sequence(Shown):
         return 'array'
 
 
+class Elements(Shown):
+    def __init__(self, title: str, values: Iterator[gdb.Value], hint: str) -> None:
+        super().__init__(title)
+        self.values, self.hint = values, hint
+
+    def children(self) -> Iterator[Child]:
+        return ((str(i), value) for i, value in enumerate(self.values))
+
+    def display_hint(self) -> str:
+        return self.hint
+
+
 class Fields(Shown):
     def __init__(self, title: str, fields: list[Child]) -> None:
         super().__init__(title)
@@ -104,13 +118,30 @@ def show_enum(value: gdb.Value, name: str, variants: dict[str, str]) -> Shown:
     return variant_text(variant, payloads, is_optional)
 
 
+def show_table(value: gdb.Value, name: str, is_map: bool) -> Shown:
+    entries, control, used, mask = (find_member(value, part) for part in ('entries', 'control', 'used', 'mask'))
+    slots = range(min(int(mask) + 1, LENGTH_LIMIT) if used else 0)
+    parts = (part for slot in slots if control[slot] < FIRST_VACANT_CONTROL for _, part in members(entries[slot]))
+    return Elements(f'{name} of length {int(used)}', parts, 'map' if is_map else 'array')
+
+
+def show_deque(value: gdb.Value, name: str) -> Shown:
+    head, used, capacity = (int(find_member(value, part)) for part in ('head', 'used', 'capacity'))
+    indices = range(min(used, capacity, LENGTH_LIMIT))
+    return Elements(f'{name} of length {used}', (first_pointer(value)[(head + i) % capacity] for i in indices), 'array')
+
+
 def show_struct(value: gdb.Value, name: str) -> Shown:
     kind = name.partition('<')[0]
-    is_library = kind in ('Vector', 'String', 'Box') and '__' in str(value.type.strip_typedefs().tag)
-    if is_library and kind == 'Box':
+    is_library = kind in LIBRARY_TYPES and '__' in str(value.type.strip_typedefs().tag)
+    if is_library and kind in ('HashMap', 'HashSet'):
+        return show_table(value, name, kind == 'HashMap')
+    if is_library and kind == 'Deque':
+        return show_deque(value, name)
+    if is_library and kind in ('Box', 'Rc', 'Arc'):
         contents = first_pointer(value)
         is_sized = contents.type.strip_typedefs().target().code != gdb.TYPE_CODE_VOID
-        return Shown(f'Box({contents.dereference() if is_sized else contents})')
+        return Shown(f'{kind}({contents.dereference() if is_sized else contents})')
     if kind in ('Slice', 'SliceMut') or is_library:
         start, length = first_pointer(value), find_member(value, 'length')
         length = int(find_member(value, 'used') if length is None else length)
@@ -150,10 +181,24 @@ class NovaFrames:
     name, priority, enabled = 'nova', 100, True
 
     def filter(self, frames: Iterator[Any]) -> Iterator[NovaFrame]:
-        return map(NovaFrame, frames)
+        return (NovaFrame(frame) for frame in frames if not is_entry(frame.inferior_frame().function()))
+
+
+def is_entry(function: gdb.Symbol | None) -> bool:
+    """Whether it is the C `main` that only starts the Nova one."""
+    return bool(function and function.name == 'main' and function.symtab.filename.endswith('<generated>'))
+
+
+def redirect_main(created: gdb.Breakpoint) -> None:
+    """Makes `break main` and `start` mean the Nova function."""
+    if created.location in ('main', '-qualified main') and is_entry(gdb.lookup_global_symbol('main')) \
+            and description('nvf_main'):
+        created.enabled = False
+        gdb.Breakpoint('nvf_main', temporary=created.temporary).condition = created.condition
 
 
 gdb.pretty_printers.append(find_printer)
+gdb.events.breakpoint_created.connect(redirect_main)
 gdb.frame_filters['nova'] = NovaFrames()
 # `step` stays in the program's own code.
 gdb.execute('skip -rfunction ^nv_', to_string=True)

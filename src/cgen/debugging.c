@@ -1,6 +1,8 @@
 // What `-g` adds for a debugger besides line directives: the Nova names that runtime/gdb/nova.py looks up.
 #include "cgen/generator.h"
 
+#include <ctype.h>
+
 static void put_name(Writer *w, const char *c_name, Text *name) {
     put(w, "static const char nvn_%s[] NV_USED = %s;\n", c_name, literal_string(w, text_str(name)));
     text_free(name);
@@ -22,8 +24,8 @@ void describe_type(Writer *w, const Type *type) {
     put_name(w, name_of_type(w, type), &text);
 }
 
-// A local symbol lets `break` take the Nova name. It would also catch the unit's own calls of a C function of that
-// name.
+// A local symbol lets `break` take the Nova name. It is spelled as a C++ overload, whose one parameter is the C name,
+// so that it clashes with no C function, and all instances of a generic function answer to one name.
 void describe_function(Writer *w, const Entity *entity) {
     const Decl *decl = entity->instance->item.decl;
     if (!decl) return;
@@ -31,7 +33,10 @@ void describe_function(Writer *w, const Entity *entity) {
     Text text = {0};
     text_puts(&text, name);
     put_name(w, entity->name, &text);
-    bool is_free = decl->parent || strcmp(name_of_local(w, decl->name), name) == 0;
-    if (plain_name(w, decl) && is_free)
-        put(w, "NV_ALIAS(%s, nvb_%s, %s)\n", entity->name, entity->name, literal_string(w, str_from(name)));
+    bool is_symbol =
+        decl->kind == DECL_FUNCTION && decl != w->worker->program->main && !decl->file->package->is_library;
+    for (const char *at = name; *at; at++) is_symbol &= isalnum((unsigned char)*at) || *at == '_' || *at == '.';
+    if (is_symbol)
+        put(w, "NV_ALIAS(%s, nvb_%s, \"_Z%u%s%u%s\")\n", entity->name, entity->name, (unsigned)strlen(name), name,
+            (unsigned)strlen(entity->name), entity->name);
 }

@@ -118,6 +118,8 @@ static void write_declaration(Writer *w, Entity *entity) {
 }
 
 static void write_definition(Writer *w, Entity *entity) {
+    // Code with no place of its own would go on counting the lines of the function before it.
+    if (is_for_debugger(w)) put(w, "\n#line 1 \"<generated>\"\n");
     switch (entity->kind) {
     case ENTITY_DATA: write_data(w, entity); break;
     case ENTITY_TABLE: write_table(w, entity); break;
