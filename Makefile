@@ -44,9 +44,9 @@ $2/novac.a: $(filter-out $2/src/cli/main.o,$(SOURCES:%.c=$2/%.o)) build/embedded
 	@rm -f $$@ && $$(AR) qcs $$@ $$(filter %.o,$$^)
 $1-lsp: $(LSP_SOURCES:%.c=$2/%.o) $2/novac.a
 	$$(CC) $3 -pthread $$(LDFLAGS) -o $$@ $$^ -ljansson -lm $$(LDLIBS)
-$1-bind: $(BIND_SOURCES) tools/bind/bind.h $(patsubst %.c,$2/%.o,$(wildcard src/base/*.c))
+$1-bind: $(BIND_SOURCES) tools/bind/bind.h $2/novac.a
 	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) -I$$(LLVM)/include $3 $$(LDFLAGS) -o $$@ $$(filter-out %.h,$$^) \
-		-L$$(LLVM)/lib -lclang $$(LDLIBS)
+		-L$$(LLVM)/lib -lclang -lm $$(LDLIBS)
 $2/%.o: %.c
 	@mkdir -p $$(@D)
 	$$(CC) $$(BASE_FLAGS) $$(CPPFLAGS) $3 -MMD -MP -c -o $$@ $$<

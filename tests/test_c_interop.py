@@ -1,4 +1,5 @@
 """Nova beside real C: the examples, the exports header, and the bindings of `novac bind`."""
+import os
 import sqlite3
 from collections import Counter
 
@@ -111,6 +112,28 @@ def test_bindings_serve_unedited(t):
     main = t.write('main.nova', BOUND_PROGRAM)
     program = t.build('--debug', main, *bindings, '-l', 'z', '-l', 'sqlite3', '--cflag=-Werror')
     expect_equal(t.output_of(program), f'true 32 352441c2\n5 true\ntrue {3 << 40}\n')
+
+
+def test_system_headers_are_bound_together_with_their_parts(t):
+    bindings = t.folder / 'system.nova'
+    headers = 'errno.h', 'signal.h', 'poll.h', 'stdio.h', 'fcntl.h', 'sys/stat.h'
+    t.novac('bind', *headers, '-o', bindings).expect_status(0)
+    t.novac('fmt', '--check', bindings).expect_status(0)
+    os.utime(t.write('old', ''), (5, 1234))
+    main = t.write('main.nova', """
+        struct Slot { status: stat_struct; action: sigaction_struct; }
+        /// Safety: the pointers are to locals, or have no elements.
+        fn main() {
+            stack var slot = Slot {};
+            slot.action.sa_handler = SIG_IGN;
+            unsafe {
+                let _ = sigaction(SIGINT, borrow slot.action as *sigaction_struct, 0usize as *mut sigaction_struct);
+                let _ = stat(c"old", borrow mut slot.status as *mut stat_struct);
+                Console.writeLine($"{raise(SIGINT)} {poll(0usize as *mut pollfd, 0, 0)} {ENOENT} {SEEK_END}");
+            }
+            Console.writeLine(slot.status.st_mtime);
+        }""")
+    expect_equal(t.output_of(t.build('--debug', main, bindings)), '0 0 2 2\n1234\n')
 
 
 def test_bindings_of_awkward_declarations(t):

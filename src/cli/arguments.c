@@ -124,7 +124,7 @@ bool arguments_parse(Arena *arena, const Command *command, StringVec words, Argu
     for (uint32_t i = 0; i < words.len; i++) {
         const char *word = words.at[i], *value;
         if (!has_options || word[0] != '-' || !word[1]) {
-            bool is_for_program = !has_options && command->groups & GROUP_RUN;
+            bool is_for_program = !has_options && command->groups & GROUP_PASSES_ON;
             VEC_PUSH(arena, is_for_program ? &arguments->program_arguments : &arguments->operands, word);
         } else if (strcmp(word, "--") == 0) {
             has_options = false;

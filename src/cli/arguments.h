@@ -19,7 +19,8 @@ typedef enum {
     GROUP_WATCH = 1 << 7,
     GROUP_NEW = 1 << 8,
     GROUP_FETCH = 1 << 9,
-    GROUP_C_SOURCE = 1 << 12, // how C is read
+    GROUP_PASSES_ON = 1 << 10, // the words after `--` go to another program
+    GROUP_C_SOURCE = 1 << 12,  // how C is read
     GROUP_FORMAT = 1 << 14,
     GROUP_DOC = 1 << 15,
     GROUP_INSPECT = 1 << 16,

@@ -35,10 +35,12 @@ int command_lsp(Arena *arena, const Arguments *arguments, Text *log) {
 }
 
 int command_bind(Arena *arena, const Arguments *arguments, Text *log) {
-    if (arguments->operands.len != 1)
-        return log_error(log, "`novac bind` takes one header, named as `#include` would"), STATUS_MISUSE;
+    if (!arguments->operands.len)
+        return log_error(log, "`novac bind` takes headers, named as `#include` would"), STATUS_MISUSE;
     StringVec words = {0};
-    STRINGS_ADD(arena, &words, arguments->output ? arguments->output : "-", arguments->operands.at[0]);
+    STRINGS_ADD(arena, &words, arguments->output ? arguments->output : "-");
+    strings_add_all(arena, &words, arguments->operands);
+    STRINGS_ADD(arena, &words, "--");
     for (uint32_t i = 0; i < arguments->c.include_dirs.len; i++)
         STRINGS_ADD(arena, &words, "-I", path_operand(arena, arguments->c.include_dirs.at[i]));
     strings_add_all(arena, &words, arguments->c.flags);

@@ -1,8 +1,6 @@
 // Functions, variables, enums, structs and unions.
 #include "bind.h"
 
-typedef VEC(CXCursor) Cursors;
-
 typedef struct {
     Arena *arena;
     Cursors cursors;
@@ -15,7 +13,7 @@ static enum CXChildVisitResult gather(CXCursor cursor, CXCursor parent, CXClient
     return CXChildVisit_Continue;
 }
 
-static Cursors children_of(Binder *b, CXCursor cursor) {
+Cursors children_of(Binder *b, CXCursor cursor) {
     Gathering gathering = {.arena = &b->arena};
     clang_visitChildren(cursor, gather, &gathering);
     return gathering.cursors;
@@ -95,6 +93,29 @@ void bind_declarations(Binder *b) {
     }
 }
 
+// The member that a path of names leads to from `member`, or a null cursor.
+static CXCursor follow_path(Binder *b, CXCursor member, StringVec path) {
+    if (strcmp(cursor_name(b, member), path.at[0]) != 0) return clang_getNullCursor();
+    if (path.len == 1) return member;
+    Cursors inner = children_of(b, clang_getTypeDeclaration(clang_getCanonicalType(clang_getCursorType(member))));
+    for (uint32_t i = 0; i < inner.len; i++) {
+        if (inner.at[i].kind != CXCursor_FieldDecl) continue;
+        CXCursor found = follow_path(b, inner.at[i], (StringVec){.at = path.at + 1, .len = path.len - 1});
+        if (!clang_Cursor_isNull(found)) return found;
+    }
+    return clang_getNullCursor();
+}
+
+static void bind_member(Binder *b, const char *owner, const char *name, CXCursor member, Text *out) {
+    const char *nova = nova_identifier(b, name);
+    NovaType type = nova_type(b, clang_getCursorType(member), USE_STORED);
+    if (type.text)
+        text_printf(out, "        %s%s%s: %s;\n", clang_Cursor_isBitField(member) ? "@bitfield " : "",
+                    rename_attribute(b, name, nova), nova, type.text);
+    else
+        skip(b, arena_printf(&b->arena, "%s.%s", owner, name), type.fault);
+}
+
 // The members of an anonymous struct or union are reached as the outer one's own.
 static void bind_members(Binder *b, const char *owner, CXCursor record, Text *out) {
     Cursors members = children_of(b, record);
@@ -102,14 +123,16 @@ static void bind_members(Binder *b, const char *owner, CXCursor record, Text *ou
         CXCursor member = members.at[i];
         if (is_record(member) && clang_Cursor_isAnonymousRecordDecl(member)) bind_members(b, owner, member, out);
         if (member.kind == CXCursor_EnumDecl) bind_enum(b, member);
-        const char *name = cursor_name(b, member), *nova = nova_identifier(b, name);
+        const char *name = cursor_name(b, member);
         if (member.kind != CXCursor_FieldDecl || !*name) continue;
-        NovaType type = nova_type(b, clang_getCursorType(member), USE_STORED);
-        if (type.text)
-            text_printf(out, "        %s%s%s: %s;\n", clang_Cursor_isBitField(member) ? "@bitfield " : "",
-                        rename_attribute(b, name, nova), nova, type.text);
-        else
-            skip(b, arena_printf(&b->arena, "%s.%s", owner, name), type.fault);
+        bind_member(b, owner, name, member, out);
+        for (uint32_t k = 0; k < b->shortcuts.len; k++) {
+            Shortcut *shortcut = &b->shortcuts.at[k];
+            CXCursor target = follow_path(b, member, shortcut->path);
+            if (clang_Cursor_isNull(target)) continue;
+            bind_member(b, owner, shortcut->name, target, out);
+            shortcut->is_bound = true;
+        }
     }
 }
 

@@ -25,6 +25,17 @@ static bool may_be_expression(Binder *b, const CXToken *tokens, unsigned count) 
     return depth == 0;
 }
 
+// The names of `a.b.c`; none for anything else.
+static StringVec member_path(Binder *b, const CXToken *tokens, unsigned count) {
+    StringVec path = {0};
+    for (unsigned i = 1; i < count; i++) {
+        const char *word = take_string(b, clang_getTokenSpelling(b->unit, tokens[i]));
+        if (i % 2 ? clang_getTokenKind(tokens[i]) != CXToken_Identifier : strcmp(word, ".") != 0) return (StringVec){0};
+        if (i % 2) VEC_PUSH(&b->arena, &path, word);
+    }
+    return path;
+}
+
 static enum CXChildVisitResult note_macro(CXCursor cursor, CXCursor parent, CXClientData data) {
     (void)parent;
     Macros *all = data;
@@ -35,7 +46,10 @@ static enum CXChildVisitResult note_macro(CXCursor cursor, CXCursor parent, CXCl
     unsigned count;
     clang_tokenize(b->unit, clang_getCursorExtent(cursor), &tokens, &count);
     if (count > 1 && claim_name(b, nova_identifier(b, name))) {
-        if (clang_Cursor_isMacroFunctionLike(cursor))
+        StringVec path = member_path(b, tokens, count);
+        if (path.len > 1)
+            VEC_PUSH(&b->arena, &b->shortcuts, (Shortcut){name, path, false});
+        else if (clang_Cursor_isMacroFunctionLike(cursor))
             skip(b, name, "a macro with parameters, whose types only you know; declare it as a `@declared fn`");
         else if (may_be_expression(b, tokens, count))
             VEC_PUSH(&b->arena, &all->macros, (Macro){name, clang_getNullCursor(), clang_getNullCursor()});
@@ -130,5 +144,8 @@ void bind_macros(Binder *b) {
         if (!write_macro(b, &all.macros.at[i]))
             skip(b, all.macros.at[i].name, "a macro that is not a constant number, string or address");
     bind_records(b); // while the cursors of `probed` are valid
+    for (uint32_t i = 0; i < b->shortcuts.len; i++)
+        if (!b->shortcuts.at[i].is_bound)
+            skip(b, b->shortcuts.at[i].name, "a macro for a member of no struct that is bound");
     if (probed) clang_disposeTranslationUnit(probed);
 }

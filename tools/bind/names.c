@@ -1,4 +1,4 @@
-// Names: which belong to the header, and how Nova spells them.
+// Names: how Nova spells them, and which are taken.
 #include "bind.h"
 
 const char *take_string(Binder *b, CXString string) {
@@ -8,20 +8,6 @@ const char *take_string(Binder *b, CXString string) {
 }
 
 const char *cursor_name(Binder *b, CXCursor cursor) { return take_string(b, clang_getCursorSpelling(cursor)); }
-
-// The C library keeps part of many headers under bits/, where only the names without a leading underscore are meant.
-bool is_own(Binder *b, CXCursor cursor) {
-    CXFile file;
-    clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
-    if (!file) return false;
-    if (clang_File_isEqual(file, b->file)) return true;
-    const char *path = take_string(b, clang_getFileName(file)), *part = strstr(path, "/bits/");
-    if (!part || cursor_name(b, cursor)[0] == '_') return false;
-    const char *slash = strrchr(b->header, '/');
-    Str stem = str_from(slash ? slash + 1 : b->header), rest = str_from(part);
-    stem = str_split(&stem, '.');
-    return str_find(rest, stem) < rest.len;
-}
 
 const char *nova_identifier(Binder *b, const char *name) {
     static const char reserved[] =
