@@ -1,6 +1,7 @@
 """The command line: statuses, streams, messages about the environment, and awkward files."""
 import json
 import re
+import shutil
 
 from harness import each, expect, expect_equal
 
@@ -168,3 +169,16 @@ def test_awkward_paths(t):
     t.write(AWKWARD_PATH, 'fn main() { panic("stop"); }\n')
     outcome = t.run(t.build(AWKWARD_PATH, output='déjà vu/mon été')).expect_status(134)
     expect(f'nova panic: stop at {AWKWARD_PATH}:1:' in outcome.stderr, outcome)
+
+
+def test_an_argument_without_dashes_gets_a_hint(t):
+    outcome = t.novac('run', t.write('a.nova', 'fn main() { }'), '3').expect_status(2)
+    expect('go after `--`' in outcome.stderr, outcome)
+
+
+@each({'lsp': ('lsp', 'libjansson-dev'), 'bind': ('bind zlib.h', 'libclang-dev')})
+def test_a_missing_companion_names_its_package(t, case):
+    command, package = case
+    alone = shutil.copy(t.novac_path, t.folder / 'novac')
+    outcome = t.run(alone, *command.split(), env={'PATH': str(t.folder)}).expect_status(1)
+    expect(package in outcome.stderr, outcome)

@@ -7,6 +7,13 @@ fn length(token: &Token) -> usize {
     token.text.length
 }
 
+fn weight(line: i32) -> usize {
+    match line {
+        1 => 0,
+        _ => 5,
+    }
+}
+
 fn main() {
     let mut total: usize = 0;
     let tokens = [Token { text: "né", line: 1 }];
@@ -14,6 +21,7 @@ fn main() {
         if let Some(n) = Some(length(&token)) { total += n; }
     }
     total++;
+    total += weight(1);
     Console::writeLine(total)
 }
 '''

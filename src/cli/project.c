@@ -55,10 +55,20 @@ static const char *program_name(Arena *arena, StringVec files) {
     return str_copy(arena, str_slice(name, 0, name.len - strlen(".nova"))).at;
 }
 
+// As in `novac run top.nova 3`.
+static bool is_stray_argument(const Arguments *arguments, const char *word, Text *log) {
+    bool is_source = str_ends_with(str_from(word), STR(".nova")) || is_for_c_compiler(word);
+    if (strcmp(arguments->command->name, "run") != 0 || is_source || file_info(word).kind != FILE_MISSING) return false;
+    log_error(log, "there is no file `%s`; arguments for the program go after `--`", word);
+    return true;
+}
+
 static int load_files(Arena *arena, const Arguments *arguments, Project *project, Text *log) {
     Manifest *package = project->root = ARENA_NEW(arena, Manifest);
     for (uint32_t i = 0; i < arguments->operands.len; i++)
-        if (!add_operand(arena, package, arguments->operands.at[i], log)) return STATUS_MISUSE;
+        if (is_stray_argument(arguments, arguments->operands.at[i], log) ||
+            !add_operand(arena, package, arguments->operands.at[i], log))
+            return STATUS_MISUSE;
     package->name = program_name(arena, package->source_files);
     strings_sort_unique(&package->source_files);
     strings_sort_unique(&package->c.quote_dirs);

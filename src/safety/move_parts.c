@@ -36,8 +36,10 @@ static bool refuse_step(Finder *f, const Use *use, const Place *step) {
         const char *reason = step->kind == PLACE_INDEX ? " out of a sequence by index"
                              : is_capture              ? " out of a closure that may be called again"
                                                        : " out from behind a reference";
-        diag_note(report_move(f, use, DIAG_MOVE_THROUGH_REFERENCE, reason),
-                  "borrow it, clone it, or leave another value in its place with `replace` or `swap`");
+        Diag *diag = report_move(f, use, DIAG_MOVE_THROUGH_REFERENCE, reason);
+        diag_note(diag, "borrow it, clone it, or leave another value in its place with `replace` or `swap`");
+        if (f->builder.body->places.at[use->place].kind == PLACE_PAYLOAD)
+            diag_note(diag, "to bind what an enum holds by reference, match `borrow value` in place of `value`");
         return true;
     }
     if (step->kind == PLACE_OWNED || owner->kind != TYPE_ADT || !owner->decl->adt.drop) return false;

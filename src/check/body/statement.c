@@ -162,6 +162,21 @@ Expr *check_block(Checker *c, const AstExpr *ast, const Type *hint) {
     return block;
 }
 
+// A `match` that ends a body, with an arm that is only a value, was meant to be the result.
+static void offer_return_of_match(Diag *diag, AstStmts stmts) {
+    const AstStmt *last = stmts.len ? VEC_LAST(&stmts) : NULL;
+    if (!last || last->kind != AST_STMT_EXPR || last->expr->kind != AST_EXPR_MATCH) return;
+    for (const AstArm *arm = last->expr->match.arms.at; arm < LIST_END(last->expr->match.arms); arm++) {
+        AstExprKind kind = arm->body->kind;
+        if (is_call(arm->body) || kind == AST_EXPR_BLOCK || kind == AST_EXPR_IF || kind == AST_EXPR_MATCH ||
+            kind == AST_EXPR_TRY || kind == AST_EXPR_UNWRAP)
+            continue;
+        diag_fix(diag, span_start(last->span), "return ", "return the value of the `match`");
+        if (last->span.end == last->expr->span.end) diag_fix_edit(diag, span_end(last->span), ";");
+        return;
+    }
+}
+
 Expr *check_result(Checker *c, const AstExpr *ast) {
     Frame *frame = c->frame;
     Expr *root;
@@ -174,6 +189,7 @@ Expr *check_result(Checker *c, const AstExpr *ast) {
                                                                        : "this %s can end without returning `%s`",
                                      frame->level ? "closure" : "function", show_type(c, frame->result));
             if (frame->level == 0) diag_label(diag, c->scope.decl->span, "it is declared here");
+            offer_return_of_match(diag, ast->block.stmts);
         }
     } else if (frame->result->kind == TYPE_VOID && frame->level > 0 && is_call(ast)) {
         root = expr_block_of(c, check_discarded(c, ast));
