@@ -105,3 +105,16 @@ def test_the_program_is_found_from_the_file(t):
     t.write('package/script.nova', 'fn main() {\n    let made = 1u16;\n}\n')
     for place in 'package/src/main.nova:2', 'loose/main.nova:2:9', 'package/script.nova:2':
         expect(t.output_of(t.novac_path, 'inspect', 'made', '--at', place).startswith('made: u16\n'), place)
+
+
+def test_variables_of_patterns_and_of_the_compiler(t):
+    source = """enum Parcel { Full(String), Empty }
+        fn open(parcel: Parcel) {
+            match (parcel) {
+                Parcel.Full(text) => dalloc(text),
+                Parcel.Empty => { }
+            }
+        }"""
+    expect_equal(facts(t, 'text', 4, source)['state'], 'valid')
+    expect_equal(len(facts(t, 'parcel', 7, source)['moves']), 1)
+    expect_equal(t.output_of(t.novac_path, 'inspect', '--at', 'a.nova:4').split('\n')[0], 'parcel text')

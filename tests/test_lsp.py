@@ -351,7 +351,7 @@ def test_prefixes_of_a_program_leave_it_running(t):
 @full
 def test_prefixes_of_every_case_leave_it_running(t):
     """A different sample of each file; `NOVA_PREFIX_STEP=1` takes them all."""
-    texts = [path.read_text(errors='replace') for path in sorted((ROOT / 'tests/cases').rglob('*.nova'))]
+    texts = [path.read_text(errors='replace') for path in sorted((ROOT / 'tests').rglob('*.nova'))]
     ask_about_prefixes(t, texts, int(t.session.environment.get('NOVA_PREFIX_STEP', 1999)))
 
 

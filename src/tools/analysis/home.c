@@ -2,12 +2,17 @@
 #include "base/file.h"
 #include "build/package/manifest.h"
 
+// A relative folder gives a relative path, which is shorter in messages.
 static const char *find_manifest(Arena *arena, const char *folder) {
-    for (;; folder = path_directory(arena, folder)) {
-        const char *manifest = path_join(arena, folder, MANIFEST_NAME);
-        if (file_info(manifest).kind == FILE_REGULAR) return manifest;
-        if (strlen(folder) <= 1) return NULL;
+    const char *absolute = folder[0] == '/' ? folder : path_resolve(arena, folder);
+    for (; absolute; absolute = strlen(absolute) > 1 ? path_directory(arena, absolute) : NULL) {
+        const char *manifest = path_join(arena, absolute, MANIFEST_NAME);
+        const char *as_given = path_tidy(arena, path_join(arena, folder, MANIFEST_NAME));
+        if (file_info(manifest).kind == FILE_REGULAR)
+            return folder[0] != '/' && file_is_same(as_given, manifest) ? as_given : manifest;
+        folder = path_join(arena, folder, "..");
     }
+    return NULL;
 }
 
 static bool has_one_main(Arena *arena, const char *folder) {
@@ -24,8 +29,7 @@ static bool has_one_main(Arena *arena, const char *folder) {
 }
 
 const char *home_find(Arena *arena, const char *path) {
-    const char *folder = path_directory(arena, path), *absolute = path[0] == '/' ? folder : path_resolve(arena, folder);
-    const char *manifest = absolute ? find_manifest(arena, absolute) : NULL;
+    const char *folder = path_directory(arena, path), *manifest = find_manifest(arena, folder);
     return manifest ? manifest : has_one_main(arena, folder) ? folder : path;
 }
 

@@ -229,6 +229,9 @@ static void list_bindings(Describer *d) {
     for (LocalId id = 0; id < d->body->locals.len; id++) {
         const Local *local = &d->body->locals.at[id];
         if (!local->name || !line_of(d, local->span.start)) continue;
+        // The checker declares some variables of its own, as for `dalloc`.
+        if (local->kind != LOCAL_PARAM && !str_is(source_text(d->result->source, local->span), local->name->text))
+            continue;
         const Type *type = local_type(d->body, id);
         VEC_PUSH(d->arena, &d->result->bindings,
                  (Binding){local->name->text, local->span, type, local->kind == LOCAL_PARAM, type_is_copy(worker, type),

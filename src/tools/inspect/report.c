@@ -53,15 +53,30 @@ static Phrase state_of(BindingState state) {
     return (Phrase){"maybe valid", "valid on some paths only"};
 }
 
+// On the line that declares it, the variable is described as the declaration leaves it.
+static BindingState state_at(const Ownership *ownership, const Binding *binding, uint32_t line) {
+    if (line != ownership_line(ownership, binding->span.start)) return binding->states[line - ownership->first_line];
+    const Event *first = binding->events.at;
+    bool is_initialised =
+        binding->is_parameter || (first && first->kind == EVENT_ASSIGN && event_line(ownership, first) == line);
+    return (BindingState){0, is_initialised ? MAY_BE_VALID : MAY_BE_UNSET_YET};
+}
+
+// A `match` moves its subject once in each arm.
+static bool repeats_move(const Report *report, const Event *move) {
+    for (uint32_t i = 0; i < report->moves.len; i++)
+        if (report->moves.at[i]->span.start == move->span.start && strcmp(report->moves.at[i]->place, move->place) == 0)
+            return true;
+    return false;
+}
+
 static Report make_report(Arena *arena, const Ownership *ownership, const Binding *binding, uint32_t line) {
-    BindingState state = binding->states[line - ownership->first_line];
-    // On the line that declares it, the variable is described as the declaration leaves it.
-    if (line == ownership_line(ownership, binding->span.start) && line < ownership->last_line)
-        state = binding->states[line + 1 - ownership->first_line];
+    BindingState state = state_at(ownership, binding, line);
     Report report = {storage_of(arena, binding->type), state_of(state), .moves = {0}};
     for (uint32_t i = 0, moves = 0; i < binding->events.len; i++) {
         const Event *event = &binding->events.at[i];
-        if (event->kind == EVENT_MOVE && (state.moves & move_bit(moves++))) VEC_PUSH(arena, &report.moves, event);
+        if (event->kind == EVENT_MOVE && (state.moves & move_bit(moves++)) && !repeats_move(&report, event))
+            VEC_PUSH(arena, &report.moves, event);
         if (event->kind == EVENT_DROP && event_line(ownership, event) >= line) VEC_PUSH(arena, &report.drops, event);
     }
     for (uint32_t i = 0; i < binding->borrows.len; i++)
