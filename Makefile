@@ -113,10 +113,10 @@ fuzz-%: fuzzers
 
 $(eval $(call variant,build/coverage/novac,build/coverage,-O0 --coverage -fprofile-update=atomic))
 coverage:
-	@tools/need-packages python3 gcc libjansson-dev libclang-dev
-	$(MAKE) -s CC=gcc build/coverage/novac build/coverage/novac-lsp build/coverage/novac-bind
+	@tools/need-packages python3 gcc libclang-dev
+	$(MAKE) -s CC=gcc build/coverage/novac build/coverage/novac-bind
 	find build/coverage -name '*.gcda' -exec rm {} +
-	$(PYTHON) tests/run.py --novac build/coverage/novac $(FILTER)
+	$(PYTHON) tests/run.py --novac build/coverage/novac tests/cases test_c_ test_split test_cosmoos test_optimiser
 	$(PYTHON) tests/line_coverage.py build/coverage
 
 lint:

@@ -8,6 +8,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .reduce import reduce
+
 ABORTED = 134
 TIMED_OUT = -1
 MARKER = re.compile(r'^#(\d+)\n', re.MULTILINE)
@@ -121,6 +123,9 @@ class Bench:
         middle = len(batch.samples) // 2
         return self.check(batch.only(batch.samples[:middle])) + self.check(batch.only(batch.samples[middle:]))
 
+    def accepts(self, batch):
+        return self.run(self.novac, 'check', '-j1', self.write('sample.nova', batch.program())).status == 0
+
     def is_hopeless(self):
         return len(self.faults) >= 20
 
@@ -131,6 +136,13 @@ class Bench:
             return self.run(self.novac, 'run', '-j1', '--interp', path)
         return self.run(self.novac, 'run', '-j1', '--cc', 'gcc', *SANITIZE, path,
                         env={'ASAN_OPTIONS': 'detect_stack_use_after_return=1'})
+
+    def reduced(self, batch, status):
+        """A smaller sample that runs with the same status. Only a round's first fault is worth the time."""
+        if self.faults or status == TIMED_OUT:
+            return batch
+        return batch.only([reduce(batch.samples[0],
+                                  lambda text: self.run_watched(batch.only([text]).program()).status == status)])
 
     def run_clean(self, batch):
         """Runs accepted samples and returns what each printed, or None if it did not finish. A panic is no fault."""
@@ -144,7 +156,8 @@ class Bench:
             self.counts['runs that panic'] += 1
             return [*printed[:-1], None, *self.run_clean(batch.only(batch.samples[len(printed):]))]
         if len(batch.samples) == 1 or outcome.status == TIMED_OUT:
-            self.fault(f'accepted, but ran with status {outcome.status}: {outcome.stderr[:300]}', batch.program())
+            self.fault(f'accepted, but ran with status {outcome.status}: {outcome.stderr[:300]}',
+                       self.reduced(batch, outcome.status).program())
             return [None] * len(batch.samples)
         middle = len(batch.samples) // 2
         return self.run_clean(batch.only(batch.samples[:middle])) + self.run_clean(batch.only(batch.samples[middle:]))

@@ -2,7 +2,7 @@
 from collections import Counter
 
 from . import programs
-from .bench import Batch, split_output
+from .bench import ABORTED, Batch, split_output
 from .reduce import reduce
 from .vocabulary import Vocabulary
 
@@ -77,20 +77,22 @@ def investigate(bench, batch, ways):
         if not samples:
             bench.fault(f'{ways} disagree, but on no half of the programs', batch.program())
             return
-    small = batch.only([reduce(samples[0], lambda text: is_valid(bench, batch.only([text])) and fails([text]))])
-    endings = [behaviour(bench, small, way)[0][1] or 'ends well' for way in ways]
-    bench.fault(f'{ways} disagree: {endings}', small.program())
+    small = batch.only([reduce(samples[0], lambda text: bench.accepts(batch.only([text])) and fails([text]))])
+    results = [behaviour(bench, small, way)[0] for way in ways]
+    sound = next((result for result in results if not result[1].startswith('failed')), results[0])
+    bench.fault(f'{ways} disagree: {[ending or "ends well" for _, ending in results]}', as_case(small, *sound))
 
 
-def is_valid(bench, batch):
-    return bench.run(bench.novac, 'check', '-j1', bench.write('sample.nova', batch.program())).status == 0
+def as_case(batch, printed, ending):
+    """A program of one sample with what it should do, in the format of tests/cases."""
+    expected = [f'// expect-stdout: {line}\n' for line in ['#0', *printed.splitlines()]]
+    return batch.program() + ''.join(expected) + f'// expect-exit: {ABORTED}\n' * ending.startswith('nova panic')
 
 
-def compare_freestanding(bench, types, samples):
-    """A kernel's program logs the same when it is freestanding C as its hosted twin does in the interpreter."""
-    calls = ' '.join(f'case{i}();' for i in range(len(samples)))
-    prelude = programs.prelude(types, is_kernel=True).replace('Console.writeLine', 'Log.info') + KERNEL_LOCKS
-    source = Batch(prelude, samples).source(f'@export fn run_samples() {{ {calls} }}\n')
+def freestanding_difference(bench, batch):
+    """How a kernel's program differs, as freestanding C, from its hosted twin in the interpreter; or None."""
+    calls = ' '.join(f'case{i}();' for i in range(len(batch.samples)))
+    source = batch.source(f'@export fn run_samples() {{ {calls} }}\n')
     source = source.replace('Process.exit(3)', 'panic("operands out of order")')
     path = bench.write('kernel.nova', source + '@when(hosted) fn main() { run_samples(); }\n')
     hosted = bench.run(bench.novac, 'run', '-j1', '--kernel', 'host', *['--interp'] * bench.interpret, path)
@@ -101,10 +103,24 @@ def compare_freestanding(bench, types, samples):
         outcome = bench.run(*step)
         if outcome.status != 0:
             break
-    if hosted.status != 0 or outcome != hosted:
-        bench.fault(f'freestanding gave {outcome.status} {outcome.stderr[-200:]}, and hosted {hosted.status} '
-                    f'{hosted.stderr[-200:]}', path.read_text())
+    if hosted.status == 0 and outcome == hosted:
+        return None
+    return hosted.status, outcome.status, (hosted.stderr[-200:], outcome.stderr[-200:])
+
+
+def compare_freestanding(bench, types, samples):
+    prelude = programs.prelude(types, is_kernel=True).replace('Console.writeLine', 'Log.info') + KERNEL_LOCKS
     bench.counts['programs compared with a freestanding twin'] += len(samples)
+    difference = freestanding_difference(bench, Batch(prelude, samples))
+    if not difference:
+        return
+
+    def fails_alike(text):
+        return (freestanding_difference(bench, Batch(prelude, [text])) or ())[:2] == difference[:2]
+
+    culprit = next(filter(fails_alike, samples), None)
+    freestanding_difference(bench, Batch(prelude, [reduce(culprit, fails_alike)] if culprit else samples))
+    bench.fault(f'hosted and freestanding gave {difference}', (bench.folder / 'kernel.nova').read_text())
 
 
 def campaign(bench, random, count):

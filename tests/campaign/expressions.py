@@ -302,6 +302,18 @@ class Expressions:
         place = self.place(lambda place: place.type.kind == 'array' and place.type.element == kind)
         return place and f'{self.lend(place)}[{self.value(USIZE, depth)} % {4 if self.chance(self.risk) else 3}]'
 
+    def formula(self, kind, names, depth):
+        if depth == 0:
+            return self.random.choice((*names, *names, self.literal(kind, 0)))
+        a, b = (self.formula(kind, names, max(depth - less, 0)) for less in (1, 2))
+        amount, other = self.random.randrange(INTEGERS[kind.name]), self.integer().name
+        return self.random.choice((
+            f'(~{a})', f'({a} {self.random.choice("&|^")} {b})', f'({a} >> {amount})', f'({a} << {amount})',
+            f'({a} {self.random.choice("/%")} ({b} & 63 | 1))', f'(({a} >> 1) + ({b} >> 1))',
+            f'{a}.wrapping{self.random.choice(("Add", "Sub", "Mul"))}({b})',
+            f'truncate<{kind.name}>(truncate<{other}>({a}) >> 1)',
+            f'(if (({a}) {self.random.choice(("<", "==", ">="))} {b}) {names[0]} else {names[1]})'))
+
     def truth_comparison(self, _, depth):
         kind = self.random.choice((self.integer(), self.integer(), F64))
         operator = self.random.choice(('==', '!=', '<', '<=', '>', '>='))

@@ -106,6 +106,14 @@ class Generator(Expressions, threads.Threads):
                 f'    let {other} = IRQ_LOCK.lock();', f'    {name} ^= replace(mut *{guard}, {name});',
                 f'    {leave}', '}', f'emit(({name}, HostKernel.interruptsEnabled()));']
 
+    def statement_formula(self):
+        """Operators nested directly, which stay one C expression, where C's promotions matter."""
+        kind = self.integer()
+        values = [self.value(kind, 0) for _ in range(2)]
+        names = [self.declare(kind) for _ in values]
+        return [*(f'var {name}: {kind.name} = {value};' for name, value in zip(names, values)),
+                f'emit({self.formula(kind, names, 3)});']
+
     def statement_print(self):
         place = self.place()
         return place and [f'emit({place.text});']
