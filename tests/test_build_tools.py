@@ -125,6 +125,16 @@ def test_tinycc_serves_only_plain_debug_builds(t):
         expect_equal(bool(re.search(r'^tcc .*main\.c', outcome.stderr, re.MULTILINE)), is_tiny, f'TinyCC for {flags}')
 
 
+def test_tinycc_takes_the_c_librarys_plain_headers_only(t):
+    t.write('a.nova', '@header("stdlib.h") extern "C" { fn abs(x: i32) -> i32; }\n'
+                      '/// Safety: it takes any number.\nfn main() { Console.writeLine(unsafe { abs(-4) }); }\n')
+    for is_tiny, printed in (True, '4\n'), (False, '7\n'):
+        outcome = t.novac('run', '--verbose', 'a.nova', env={'NOVAC_CACHE': 'cache', 'CC': ''})
+        expect_equal((outcome.stdout, bool(re.search(r'^tcc .*main\.c', outcome.stderr, re.MULTILINE))),
+                     (printed, is_tiny))
+        t.write('stdlib.h', '#define abs(x) 7\n')
+
+
 def test_watch(t):
     app = package(t, 'app', 'fn main() { Console.writeLine(text()); }\n')
     log = t.write('log', '')

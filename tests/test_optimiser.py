@@ -76,6 +76,31 @@ def test_a_deferred_check_with_a_fixed_term_is_exact_at_the_edges(t):
                          f'{item} + {sign} * {term}')
 
 
+RECURRENCES = ['(x ^ y) % 13', 'y % 13', 'y & 12', 'x / 2', 'x >> 1', 'y / 2', '12', 'x + 1']
+
+
+def test_bounds_from_loops_and_products_are_exact_at_the_edges(t):
+    """Each constant is the first that can overflow, or the last that cannot, for some bound."""
+    bodies = [f'var x = y % 3; for (_ in 0..3) {{ show(x {use}); x = {step}; }}'
+              for step in RECURRENCES for use in ('+ 115', '+ 116', '- 116', '- 117', '- 1')]
+    bodies += [f'show(y * {factor}); show(y {use});' for factor in (8, 9)
+               for use in ('+ 112', '+ 113', '+ 114', '- 112', '- 113', '- 114', '- 115', '* 10')]
+    functions = [(kind, body) for kind in ('i8', 'u8') for body in bodies]
+    source = t.write('edges.nova', 'fn show<T: Format>(x: T) { Console.writeLine(x); }\n' + ''.join(
+        f'fn f{i}(seed: i64) {{ let y = truncate<{kind}>(seed); {body} }}\n' for i, (kind, body) in enumerate(functions)
+    ) + 'fn number(index: usize) -> i64 => i64.parse(Process.argument(index)!)!;\n'
+        f'fn main() {{ let all: [fn(i64); {len(functions)}] = [{", ".join(f"f{i}" for i in range(len(functions)))}];\n'
+        'all[truncate<usize>(number(1))](number(2)); }\n')
+    plain, optimised = (t.build(source, mode, output=mode[2:]) for mode in ('--debug', '--release'))
+    statuses = set()
+    for arguments in itertools.product(range(len(functions)), (-128, -16, -14, -12, 12, 14, 15, 28, 127)):
+        wanted, got = t.run(plain, *arguments), t.run(optimised, *arguments)
+        expect_equal((got.status, got.stdout, got.stderr), (wanted.status, wanted.stdout, wanted.stderr),
+                     f'the outcome of {functions[arguments[0]]} for {arguments[1]}')
+        statuses.add(wanted.status)
+    expect_equal(statuses, {0, 134})
+
+
 @each(SEEDS)
 def test_random_loops_end_the_same_way_with_the_passes_on_and_off(t, seed):
     count = 80
@@ -101,5 +126,5 @@ def test_split_units_share_only_the_long_functions_that_several_use(t):
     expect_equal(t.output_of(split), t.output_of(t.build(main, helpers, '--release', output='whole')))
     t.novac('build', main, helpers, '--release', '--split', '--emit', 'c', '-o', 'c').expect_status(0)
     text = ''.join((t.folder / 'c' / name).read_text() for name in ('helpers.c', 'main.c'))
-    definitions = re.findall(r'^(static )?uint64_t \w*?_(short|inner|outer)\w*\(.*\{$', text, re.M)
+    definitions = re.findall(r'^(static )?(?:NV_NOINLINE )?uint64_t \w*?_(short|inner|outer)\w*\(.*\{$', text, re.M)
     expect_equal(sorted(definitions), [('', 'outer'), ('static ', 'inner'), ('static ', 'short'), ('static ', 'short')])

@@ -1,4 +1,4 @@
-"""Every case that runs does the same as split units, and nearly all that can really go through TinyCC."""
+"""Every case that runs does the same as split units, and nine tenths really go through TinyCC."""
 import re
 
 from harness import ROOT, each, expect, full
@@ -17,9 +17,8 @@ def test_split(t, case):
 
 @full
 def test_tinycc_compiles_nine_tenths(t):
-    """Of the cases with no C header or kernel port, which never go to it. Their debug runs show that it is right."""
-    cases = [case for case in CASES.values()
-             if '--debug' in case.modes and '@header' not in case.text and '--kernel' not in case.flags]
+    """The debug runs of the cases show that it is right."""
+    cases = [case for case in CASES.values() if '--debug' in case.modes]
     others = []
     for case in cases:
         log = t.novac('build', '--debug', '--verbose', *case.arguments, '-o', 'program',

@@ -35,6 +35,7 @@ typedef unsigned long uint64_t, uintptr_t;
 #define NV_HOT __attribute__((__hot__))
 #define NV_NOINLINE __attribute__((__noinline__))
 #define NV_HELPER static __inline__ __attribute__((__unused__))
+#define NV_FAILURE static __attribute__((__unused__, __cold__, __noinline__)) _Noreturn
 #define NV_UNREACHABLE() __builtin_trap()
 #define nv_unlikely(...) (__builtin_expect((__VA_ARGS__), 0) != 0)
 #else
@@ -43,6 +44,7 @@ typedef unsigned long uint64_t, uintptr_t;
 #define NV_HOT
 #define NV_NOINLINE
 #define NV_HELPER static inline
+#define NV_FAILURE static inline _Noreturn
 #define NV_UNREACHABLE() for (;;)
 #define nv_unlikely(...) (__VA_ARGS__)
 #endif
@@ -164,12 +166,20 @@ typedef enum nv_panic_kind {
 _Noreturn void nova_panic(nv_panic_kind kind, nv_loc loc);
 const char *nova_panic_reason(nv_panic_kind kind);
 
-// A position in Nova source travels as three arguments.
-#define NV_SITE_PARAMS const char *nv_file, uint32_t nv_line, uint32_t nv_column
-#define NV_SITE nv_file, nv_line, nv_column
+// A position in Nova source travels as two arguments, the file and a number: 42007 is line 42, column 7. One that
+// does not fit that form in 32 bits is written with NV_FAR.
+#define NV_SITE_PARAMS const char *nv_file, uint64_t nv_position
+#define NV_SITE nv_file, nv_position
+#define NV_FAR(line, column) ((uint64_t)(line) << 32 | (column))
 
-NV_HELPER NV_COLD _Noreturn void nv_panic(nv_panic_kind kind, NV_SITE_PARAMS) {
-    nv_loc loc = {nv_file, nv_line, nv_column};
+NV_HELPER nv_loc nv_locate(NV_SITE_PARAMS) {
+    uint32_t far_line = (uint32_t)(nv_position >> 32), rest = (uint32_t)nv_position;
+    nv_loc loc = {nv_file, far_line ? far_line : rest / 1000, far_line ? rest : rest % 1000};
+    return loc;
+}
+
+NV_FAILURE void nv_panic(nv_panic_kind kind, NV_SITE_PARAMS) {
+    nv_loc loc = nv_locate(NV_SITE);
 #ifdef __KERNEL__
     // Linux's objtool cannot tell that a function of another object never returns, and needs to see the trap.
     void (*volatile hook)(nv_panic_kind, nv_loc) = nova_panic;
@@ -179,6 +189,10 @@ NV_HELPER NV_COLD _Noreturn void nv_panic(nv_panic_kind kind, NV_SITE_PARAMS) {
     nova_panic(kind, loc);
 #endif
 }
+
+// The commonest checks pass one argument less.
+NV_FAILURE void nv_overflowed(NV_SITE_PARAMS) { nv_panic(NV_PANIC_OVERFLOW, NV_SITE); }
+NV_FAILURE void nv_out_of_bounds(NV_SITE_PARAMS) { nv_panic(NV_PANIC_INDEX, NV_SITE); }
 
 // Views and `dyn`. Generated code has no `const`; Nova's own rules keep shared data unchanged.
 
@@ -229,7 +243,7 @@ NV_HELPER void nv_dyn_drop(struct nv_dyn value) {
 }
 
 NV_HELPER void nv_check_index(size_t index, size_t length, NV_SITE_PARAMS) {
-    if (index >= length) nv_panic(NV_PANIC_INDEX, NV_SITE);
+    if (index >= length) nv_out_of_bounds(NV_SITE);
 }
 NV_HELPER void nv_check_slice(size_t low, size_t high, size_t length, NV_SITE_PARAMS) {
     if (low > high || high > length) nv_panic(NV_PANIC_SLICE, NV_SITE);
@@ -300,15 +314,15 @@ NV_HELPER uint64_t nv_mul_high(uint64_t a, uint64_t b) {
     ((r) = (T)((W)(a) * (W)(b)), (is_signed) && (a) == (T)-1 ? (b) != 0 && (r) == (b) : (a) != 0 && (r) / (a) != (b))
 #endif
 
-#define NV_CHECKED(op, name, T, W, is_signed)                                                      \
-    NV_HELPER bool nv_##op##_overflows_##name(T a, T b) {                                          \
-        T result;                                                                                  \
-        return NV_OVERFLOWS(op, T, W, is_signed, a, b, result);                                    \
-    }                                                                                              \
-    NV_HELPER T nv_##op##_##name(T a, T b, NV_SITE_PARAMS) {                                       \
-        T result;                                                                                  \
-        if (NV_OVERFLOWS(op, T, W, is_signed, a, b, result)) nv_panic(NV_PANIC_OVERFLOW, NV_SITE); \
-        return result;                                                                             \
+#define NV_CHECKED(op, name, T, W, is_signed)                                        \
+    NV_HELPER bool nv_##op##_overflows_##name(T a, T b) {                            \
+        T result;                                                                    \
+        return NV_OVERFLOWS(op, T, W, is_signed, a, b, result);                      \
+    }                                                                                \
+    NV_HELPER T nv_##op##_##name(T a, T b, NV_SITE_PARAMS) {                         \
+        T result;                                                                    \
+        if (NV_OVERFLOWS(op, T, W, is_signed, a, b, result)) nv_overflowed(NV_SITE); \
+        return result;                                                               \
     }
 
 #define NV_INTEGER(name, T, U, W, is_signed)                                          \

@@ -37,12 +37,13 @@ _Noreturn void nv_raise(uint32_t kind, struct nv_str message, NV_SITE_PARAMS) {
         fwrite(message.ptr, 1, message.length, stderr);
     else
         fputs(nova_panic_reason((nv_panic_kind)kind), stderr);
-    fprintf(stderr, " at %s:%lu:%lu\n", nv_file, (unsigned long)nv_line, (unsigned long)nv_column);
+    nv_loc loc = nv_locate(NV_SITE);
+    fprintf(stderr, " at %s:%lu:%lu\n", loc.file, (unsigned long)loc.line, (unsigned long)loc.column);
     abort();
 }
 
 _Noreturn void nova_panic(nv_panic_kind kind, nv_loc loc) {
-    nv_raise(kind, NV_STR(""), loc.file, loc.line, loc.column);
+    nv_raise(kind, NV_STR(""), loc.file, NV_FAR(loc.line, loc.column));
 }
 
 // Any other fault goes back to whoever handled it before, when the instruction runs again.

@@ -61,4 +61,7 @@ CgenUnit cgen_unit(Worker *worker, const Cgen *cgen, const UnitPlan *plan);
 // The runtime and the exports header. `parts` may repeat names.
 CgenOutput cgen_support(Worker *worker, const Cgen *cgen, PartNames parts);
 
+// Whether the C library's header of that name has only functions and constants that mean the same to TinyCC.
+bool cgen_is_plain_header(Str name);
+
 #endif

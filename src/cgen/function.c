@@ -6,6 +6,9 @@
 // between temporaries, so each instruction may take some.
 enum { UNPROBED_FRAME_LIMIT = 32 << 10, FRAME_PER_INSTRUCTION = 64 };
 
+// In NIR instructions. A call costs little beside this many.
+enum { BULKY_SIZE = 40 };
+
 // An `if` whose text may still be shortened.
 typedef struct {
     size_t line_start, body_start;
@@ -248,12 +251,31 @@ static void write_prologue(Function *f, size_t body_start) {
         insert_line(&w->text, body_start, "    NV_PROBE_STACK();\n");
 }
 
+static void note_calls_in_loops(Function *f) {
+    for (uint32_t i = 0, loop_end = 0; i < f->body->insts.len; i++) {
+        const Inst *inst = &f->body->insts.at[i];
+        if (inst->op == OP_LOOP && i >= loop_end) loop_end = f->nesting.match[i];
+        const Instance *callee = inst->op == OP_CALL && i < loop_end ? f->body->items.at[inst->detail].instance : NULL;
+        if (callee && callee->kind == INSTANCE_FUNCTION)
+            entity_for(f->w, ENTITY_FUNCTION, callee)->is_called_in_loop = true;
+    }
+}
+
+static bool is_bulky(const Body *body) {
+    const Decl *decl = body->decl;
+    return decl && decl->kind == DECL_FUNCTION && !decl->file->package->is_library && !decl->generics.params.len &&
+           body->insts.len > BULKY_SIZE;
+}
+
 void write_function(Writer *w, Entity *entity, const Instance *instance, const Body *body) {
     Control control = {.f = {.w = w, .body = body, .instance = instance}};
     Function *f = &control.f;
     control.is_absorbed = ARENA_ARRAY(w->worker->scratch, bool, body->insts.len);
     locals_plan(f);
-
+    if (w->generator->scope == SCOPE_UNIT && !w->worker->program->options.debug) {
+        note_calls_in_loops(f);
+        entity->is_bulky = is_bulky(body);
+    }
     if (body->decl) f->point = body->decl->span.start;
     line_write(f, format(w, "%s {", signature_of(f, entity)));
     size_t body_start = w->text.len;

@@ -60,7 +60,8 @@ struct Entity {
     Linkage linkage;
     bool is_defined_here;
     bool is_inline;
-    bool uses_extension; // of GNU C, in its initialiser
+    bool is_bulky, is_called_in_loop; // only for the users' functions in a unit of a split program
+    bool uses_extension;              // of GNU C, in its initialiser
     bool defeats_tinycc;
     Piece declaration, definition;
     // The rest belongs to the thread that runs the generator.

@@ -71,7 +71,10 @@ const char *literal_string(Writer *w, Str text) {
 
 const char *literal_site(Writer *w, uint32_t position) {
     Location at = sources_locate(w->worker->program->sources, position);
-    if (!at.file) return "\"\", 0, 0";
+    if (!at.file) return "\"\", 0";
     worker_note_source(w->worker, at.file);
-    return format(w, "%s, %u, %u", use(w, ENTITY_PATH, at.file)->name, at.line, at.column);
+    const char *file = use(w, ENTITY_PATH, at.file)->name;
+    if (at.column >= 1000 || at.line >= INT32_MAX / 1000)
+        return format(w, "%s, NV_FAR(%u, %u)", file, at.line, at.column);
+    return format(w, "%s, %u", file, at.line * 1000 + at.column);
 }

@@ -28,18 +28,12 @@ static Files all_files(Compilation *compilation) {
     return files;
 }
 
-static const Map *summaries(const Compilation *compilation) {
-    static const Map none;
-    return compilation->reuse ? &compilation->reuse->summaries : &none;
-}
-
 static Decls checked_decls(Compilation *compilation) {
     Files files = all_files(compilation);
     Decls decls = {0};
     for (uint32_t i = 0; i < files.len; i++)
         for (uint32_t k = 0; is_checked_whole(&compilation->program, files.at[i]) && k < files.at[i]->decls.len; k++)
-            if (!map_get(summaries(compilation), files.at[i]->decls.at[k]))
-                VEC_PUSH(&compilation->arena, &decls, files.at[i]->decls.at[k]);
+            if (!files.at[i]->decls.at[k]->node) VEC_PUSH(&compilation->arena, &decls, files.at[i]->decls.at[k]);
     return decls;
 }
 
@@ -154,7 +148,7 @@ static bool reads_capacity(const InstanceGraph *graph) {
 
 static void instances_task(Worker *worker, void *context, uint32_t index) {
     (void)index;
-    InstanceGraph *graph = instance_graph_collect(worker, summaries(context), run_parallel, context);
+    InstanceGraph *graph = instance_graph_collect(worker, run_parallel, context);
     ((Compilation *)context)->graph = graph;
     worker->program->hides_capacity = !reads_capacity(graph);
 }

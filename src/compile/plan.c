@@ -1,10 +1,11 @@
 #include "compile/plan.h"
+#include "opt/opt.h"
 #include "types/layout.h"
 
 #include <ctype.h>
 
-enum { COPIED_INSTRUCTION_LIMIT = 40, DEBUG_COPIED_LIMIT = 4, COPIED_CONSTANT_BYTES = 4096, COPIED_TEXT_BYTES = 256 };
-enum { STEM_LIMIT = 100 };
+enum { COPIED_INSTRUCTION_LIMIT = 40, COPIED_CONSTANT_BYTES = 4096, COPIED_TEXT_BYTES = 256 };
+enum { DEBUG_COPIED_LIMIT = 8, DEBUG_INNER_LIMIT = 32, STEM_LIMIT = 100 };
 
 typedef struct {
     Worker *worker;
@@ -77,6 +78,11 @@ static PlannedUnit *unit_of_file(Planner *planner, const File *file) {
     return map_get(&planner->units, file);
 }
 
+static void add_instance(Planner *planner, PlannedUnit *unit, const Instance *instance) {
+    VEC_PUSH(planner->worker->keep, &unit->plan.instances, instance);
+    map_put_u64(planner->worker->keep, &planner->plans.unit_of, instance->hash, unit);
+}
+
 static bool can_be_local(const Instance *instance) {
     const Decl *decl = instance->item.decl;
     return instance->kind == INSTANCE_FUNCTION && decl->kind == DECL_FUNCTION && !DECL_IS(decl, EXPORT) &&
@@ -100,8 +106,8 @@ static bool is_short_leaf(const Node *node) {
     return true;
 }
 
-// In a release build the C compiler should see a small function, to inline it. Otherwise a copy is only more to
-// compile.
+// In a release build the C compiler should see a small function, to inline it. A debug build copies only what novac
+// will probably inline everywhere, and so never write.
 static bool is_copied(Worker *worker, const Node *node) {
     const Instance *instance = node->instance;
     const Decl *decl = instance->item.decl;
@@ -113,8 +119,9 @@ static bool is_copied(Worker *worker, const Node *node) {
     if (DECL_IS(decl, EXPORT) || DECL_IS(decl, CALLBACK) || DECL_IS(decl, NOINLINE)) return false;
     if (is_plain_users(instance)) return !is_debug && (DECL_IS(decl, INLINE) || is_short_leaf(node));
     if (!node->body) return true;
-    return is_debug ? node->body->insts.len <= DEBUG_COPIED_LIMIT
-                    : DECL_IS(decl, INLINE) || node->body->insts.len <= COPIED_INSTRUCTION_LIMIT;
+    if (!is_debug) return DECL_IS(decl, INLINE) || node->body->insts.len <= COPIED_INSTRUCTION_LIMIT;
+    bool is_inner = !users_file(decl) && instance->item.args.len && decl->access != ACCESS_PUBLIC;
+    return node->body->insts.len <= (is_inner ? DEBUG_INNER_LIMIT : DEBUG_COPIED_LIMIT);
 }
 
 // The file whose unit would define the instance; NULL if each unit that needs it gets a copy.
@@ -203,8 +210,9 @@ Plans plans_make(Worker *worker, const InstanceGraph *graph) {
     for (uint32_t i = 0; i < graph->nodes.len; i++) {
         if (!audiences[i].home || is_local(worker->program, graph->nodes.at[i], &audiences[i])) continue;
         PlannedUnit *unit = unit_of_file(&planner, audiences[i].home);
-        VEC_PUSH(worker->keep, &unit->plan.instances, graph->nodes.at[i]->instance);
-        map_put_u64(worker->keep, &plans->unit_of, graph->nodes.at[i]->instance->hash, unit);
+        const Instance *instance = graph->nodes.at[i]->instance, *twin = opt_shared_twin(worker, instance);
+        add_instance(&planner, unit, instance);
+        if (twin) add_instance(&planner, unit, twin);
     }
     qsort((void *)(plans->units.at + 1), plans->units.len - 1, sizeof(PlannedUnit *), compare_units);
     for (uint32_t i = 1; i < plans->units.len; i++)

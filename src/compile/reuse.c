@@ -87,7 +87,7 @@ static void fetch_task(Worker *worker, void *context, uint32_t index) {
 static void read_task(Worker *worker, void *context, uint32_t index) {
     const Reuse *reuse = context;
     FileState *state = &reuse->files.at[index];
-    if (state->bytes.at) state->summaries = summaries_read(state->bytes, worker, &reuse->index, state->file);
+    state->is_reused = state->bytes.at && summaries_read(state->bytes, worker, &reuse->index, state->file);
 }
 
 static void list_files(Compilation *compilation, Reuse *reuse) {
@@ -110,18 +110,14 @@ void reuse_load(Compilation *compilation) {
     reuse->index = decl_index_build(&compilation->arena, &compilation->program);
     compilation_run(compilation, compilation->program.packages.len, fetch_task, reuse);
     compilation_run(compilation, reuse->files.len, read_task, reuse);
-    for (const FileState *state = reuse->files.at; state < LIST_END(reuse->files); state++) {
-        reuse->reused_count += state->summaries != NULL;
-        for (uint32_t i = 0; state->summaries && i < state->file->decls.len; i++)
-            if (state->summaries[i])
-                map_put(&compilation->arena, &reuse->summaries, state->file->decls.at[i], state->summaries[i]);
-    }
+    for (const FileState *state = reuse->files.at; state < LIST_END(reuse->files); state++)
+        reuse->reused_count += state->is_reused;
 }
 
 static void write_task(Worker *worker, void *context, uint32_t index) {
     const Compilation *compilation = context;
     FileState *state = &compilation->reuse->files.at[index];
-    if (state->summaries || state->has_warnings) return;
+    if (state->is_reused || state->has_warnings) return;
     Text bytes = {0};
     summaries_write(&bytes, worker, &compilation->reuse->index, compilation->graph, state->file);
     state->bytes = text_finish(&bytes, worker->keep);
@@ -135,7 +131,7 @@ static void put_task(Worker *worker, void *context, uint32_t index) {
     for (uint32_t i = 0; i < package->files.len; i++) {
         const FileState *state = map_get(&reuse->state_of, package->files.at[i]->source);
         if (!state) continue;
-        is_new |= !state->summaries && !state->has_warnings;
+        is_new |= !state->is_reused && !state->has_warnings;
         record_write_digest(&record, state->has_warnings ? (Digest){0} : state->text);
         record_write_str(&record, state->bytes);
     }

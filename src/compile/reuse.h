@@ -12,9 +12,8 @@
 typedef struct {
     const File *file;
     Digest text, interface;
-    Str bytes;                 // its summaries in the package's record; `at` is NULL if there are none
-    const Summary **summaries; // read from those
-    bool has_warnings;
+    Str bytes; // its summaries in the package's record; `at` is NULL if there are none
+    bool is_reused, has_warnings;
 } FileState;
 
 struct Reuse {
@@ -24,7 +23,6 @@ struct Reuse {
     Digest *package_keys; // in the order of Program.packages
     Digest interfaces;    // of the whole program
     DeclIndex index;
-    Map summaries;         // by Decl
     uint32_t reused_count; // of files
 };
 

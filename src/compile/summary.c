@@ -119,7 +119,7 @@ void summaries_write(Text *out, Worker *worker, const DeclIndex *index, const In
     for (uint32_t i = 0; i < file->decls.len; i++) {
         const Decl *decl = file->decls.at[i];
         if (decl_runs_at_compile_time(decl) || decl->generics.params.len || !DECL_IS(decl, HAS_BODY)) continue;
-        const Node *node = map_get(&graph->node_of, instance_of(worker, (ItemRef){.decl = decl}));
+        const Node *node = node_of(graph, instance_of(worker, (ItemRef){.decl = decl}));
         if (node) write_function(&encoder, node, i);
     }
 }
@@ -182,31 +182,35 @@ static const Instance *read_instance(Decoder *decoder) {
                                     : instance_glue(decoder->worker, kind, types.at[0], types.at[1]);
 }
 
-static const Summary *read_function(Decoder *decoder) {
-    Summary *summary = ARENA_NEW(decoder->worker->keep, Summary);
-    summary->len = (uint32_t)record_read_u64(&decoder->bytes);
-    summary->at = ARENA_ARRAY(decoder->worker->keep, SummarySite, summary->len);
-    for (SummarySite *entry = summary->at; entry < LIST_END(*summary); entry++) {
-        entry->callee = read_numbered(decoder);
-        entry->site = site_from_bits(record_read_u64(&decoder->bytes));
+static Node *read_function(Decoder *decoder, const Decl *decl) {
+    Worker *worker = decoder->worker;
+    Node *node = node_create(worker, instance_of(worker, (ItemRef){.decl = decl}));
+    node->has_sites = true;
+    node->sites.len = node->sites.cap = (uint32_t)record_read_u64(&decoder->bytes);
+    node->sites.at = ARENA_ARRAY(worker->keep, Site, node->sites.len);
+    for (Site *site = node->sites.at; site < LIST_END(node->sites); site++) {
+        const Instance *target = read_numbered(decoder);
+        *site = site_from_bits(record_read_u64(&decoder->bytes));
+        site->target = target;
     }
-    return summary;
+    return node;
 }
 
-const Summary **summaries_read(Str bytes, Worker *worker, const DeclIndex *index, const File *file) {
-    const Summary **summaries = ARENA_ARRAY(worker->keep, const Summary *, file->decls.len);
+bool summaries_read(Str bytes, Worker *worker, const DeclIndex *index, const File *file) {
+    Node **nodes = ARENA_ARRAY(worker->scratch, Node *, file->decls.len);
     Decoder decoder = {.bytes = bytes, .worker = worker, .index = index};
     VEC_PUSH(worker->scratch, &decoder.things, NULL);
     for (EntryTag tag; (tag = (EntryTag)record_read_u64(&decoder.bytes)) != ENTRY_END;) {
         if (tag == ENTRY_FUNCTION) {
             uint64_t position = record_read_u64(&decoder.bytes);
-            if (position >= file->decls.len) return NULL;
-            summaries[position] = read_function(&decoder);
+            if (position >= file->decls.len) return false;
+            nodes[position] = read_function(&decoder, file->decls.at[position]);
             continue;
         }
         const void *thing = tag == ENTRY_TYPE ? (const void *)read_type(&decoder) : read_instance(&decoder);
-        if (!thing) return NULL;
+        if (!thing) return false;
         VEC_PUSH(worker->scratch, &decoder.things, thing);
     }
-    return summaries;
+    for (uint32_t i = 0; i < file->decls.len; i++) file->decls.at[i]->node = nodes[i];
+    return true;
 }

@@ -12,7 +12,8 @@ DeclIndex decl_index_build(Arena *arena, const Program *program);
 
 // Leaves out each function that mentions a closure, which exists only once a body is checked, or holds a guard.
 void summaries_write(Text *out, Worker *worker, const DeclIndex *index, const InstanceGraph *graph, const File *file);
-// Gives a summary or NULL for each of `file->decls`, in the worker's `keep`; NULL if the bytes do not fit the program.
-const Summary **summaries_read(Str bytes, Worker *worker, const DeclIndex *index, const File *file);
+// Gives each function that has a summary its `node`, whose sites have no positions and no guards. False, with nothing
+// changed, if the bytes do not fit the program.
+bool summaries_read(Str bytes, Worker *worker, const DeclIndex *index, const File *file);
 
 #endif

@@ -100,7 +100,7 @@ static void check_task(Worker *worker, void *context, uint32_t position) {
     const UnitPlan *plan = &units->plans.units.at[units->pending.at[position]]->plan;
     for (uint32_t i = 0; i < plan->instances.len; i++) {
         const Decl *decl = plan->instances.at[i]->item.decl;
-        if (map_get(&units->reuse->summaries, decl) && !decl->body) decl_compile(worker, decl);
+        if (decl && decl->node && !decl->body) decl_compile(worker, decl);
     }
 }
 

@@ -155,7 +155,7 @@ static bool expand_intrinsic(Builder *b, const Inst *inst, const Instance *calle
         return true;
     }
     Intrinsic which = callee->item.decl->function.intrinsic;
-    const Instance *glue = intrinsic_target(b->worker, callee);
+    const Instance *glue = intrinsic_target(b->worker, callee->item);
     if (which == INTRINSIC_PLACE || which == INTRINSIC_DROP_IN_PLACE) {
         PlaceId pointer = operand_place(b, operand_at(b, inst, 0));
         PlaceId pointee = nir_project(b, pointer, PLACE_DEREF, 0, 0, place_type(b->body, pointer)->args.at[0]);

@@ -1,23 +1,31 @@
-// Collects the instance graph, depth first, so that an endless instantiation is found before it spreads.
+// Collects the instance graph. Threads find the sites of most nodes. Then one walk orders the nodes, depth first, so
+// that an endless instantiation is found before it spreads.
 #include "instance/graph.h"
 #include "instance/limits.h"
 #include "instance/sites.h"
 
-enum { ROOTS_PER_TASK = 256 };
+enum { ROOTS_PER_TASK = 256, LOOK_AHEAD_BUDGET = 256, LOOK_AHEAD_TYPE_DEPTH = 8 };
 
 typedef struct {
     Worker *worker;
     InstanceGraph *graph;
-    const Map *summaries;
     VEC(Node *) pending;
-    uint32_t prepared; // the nodes below this index have their sites
     bool too_deep;
 } Collector;
 
-bool node_is_user_code(const Node *node) {
-    const Decl *decl = node->instance->item.decl;
-    return decl && !decl->file->package->is_library && !DECL_IS(decl, DERIVED) &&
-           !(decl->parent && DECL_IS(decl->parent, DERIVED));
+Node *node_create(Worker *worker, const Instance *instance) {
+    const Decl *decl = instance->item.decl;
+    Node *node = ARENA_NEW(worker->keep, Node);
+    node->instance = instance;
+    node->origin_span = decl ? decl->span : SPAN_NONE;
+    node->is_user_code = decl && !decl->file->package->is_library && !DECL_IS(decl, DERIVED) &&
+                         !(decl->parent && DECL_IS(decl->parent, DERIVED));
+    return node;
+}
+
+Node *node_of(const InstanceGraph *graph, const Instance *instance) {
+    Node *node = atomic_load_explicit(&instance->node, memory_order_relaxed);
+    return node && node->graph == graph ? node : NULL;
 }
 
 Span node_user_span(const Node *node, Span span) {
@@ -52,20 +60,20 @@ static void report_too_deep(Collector *collector, const Node *node) {
 static Node *enter(Collector *collector, Node *node) {
     InstanceGraph *graph = collector->graph;
     Arena *keep = collector->worker->keep;
+    node->graph = graph;
     node->index = graph->nodes.len;
-    map_put(keep, &graph->node_of, node->instance, node);
+    atomic_store_explicit(&((Instance *)node->instance)->node, node, memory_order_relaxed);
     VEC_PUSH(keep, &graph->nodes, node);
     VEC_PUSH(keep, &collector->pending, node);
     return node;
 }
 
 static Node *reach(Collector *collector, const Instance *instance, const Node *origin, Span span) {
-    InstanceGraph *graph = collector->graph;
-    Arena *keep = collector->worker->keep;
-    Node *node = map_get(&graph->node_of, instance);
-    if (node) return node;
-    node = ARENA_NEW(keep, Node);
-    *node = (Node){.instance = instance, .origin = origin, .origin_span = span};
+    Node *node = atomic_load_explicit(&instance->node, memory_order_relaxed);
+    if (node && node->graph == collector->graph) return node;
+    if (!node || node->graph) node = node_create(collector->worker, instance);
+    node->origin = origin;
+    node->origin_span = span;
     node->type_depth = instance_type_depth(instance);
     if (origin) {
         node->growth = origin->growth + (node->type_depth > origin->type_depth);
@@ -75,24 +83,33 @@ static Node *reach(Collector *collector, const Instance *instance, const Node *o
     return enter(collector, node);
 }
 
-static void find_sites(const Collector *collector, Worker *worker, Node *node) {
-    sites_find(worker, node, map_get(collector->summaries, node->instance->item.decl));
-}
-
 static void visit(Collector *collector, Node *node) {
-    if (node->index >= collector->prepared) find_sites(collector, collector->worker, node);
+    if (!node->has_sites) sites_find(collector->worker, node);
     for (Site *site = node->sites.at, *end = LIST_END(node->sites); site < end; site++)
         if (site->target && !site->callee) site->callee = reach(collector, site->target, node, site->span);
 }
 
-// The roots are most of a program, and their sites need nothing of each other.
+// Links the node to the roots that it reaches, and finds the sites of its other callees, and of theirs. The budget and
+// the limit on depth leave an endless instantiation to the serial walk.
+static void look_ahead(Worker *worker, Node *node, uint32_t *budget) {
+    for (Site *site = node->sites.at, *end = LIST_END(node->sites); site < end; site++) {
+        Instance *target = (Instance *)site->target;
+        Node *known = target ? atomic_load_explicit(&target->node, memory_order_acquire) : NULL;
+        if (known && known->graph) site->callee = known;
+        if (!target || known || !*budget || instance_type_depth(target) > LOOK_AHEAD_TYPE_DEPTH) continue;
+        Node *callee = node_create(worker, target);
+        if (!atomic_compare_exchange_strong(&target->node, &known, callee)) continue;
+        --*budget;
+        if (sites_find_early(worker, callee)) look_ahead(worker, callee, budget);
+    }
+}
+
 static void prepare_task(Worker *worker, void *context, uint32_t index) {
-    const Collector *collector = context;
-    for (uint32_t i = index * ROOTS_PER_TASK; i < collector->prepared && i < (index + 1) * ROOTS_PER_TASK; i++) {
-        Node *node = collector->graph->nodes.at[i];
-        if (node != node->instance->item.decl->node) find_sites(collector, worker, node);
-        for (Site *site = node->sites.at, *end = LIST_END(node->sites); site < end; site++)
-            if (site->target) site->callee = map_get(&collector->graph->node_of, site->target);
+    const InstanceGraph *graph = context;
+    for (uint32_t i = index * ROOTS_PER_TASK; i < graph->nodes.len && i < (index + 1) * ROOTS_PER_TASK; i++) {
+        Node *root = graph->nodes.at[i];
+        if (!root->has_sites) sites_find(worker, root);
+        look_ahead(worker, root, &(uint32_t){LOOK_AHEAD_BUDGET});
     }
 }
 
@@ -133,19 +150,19 @@ static InstanceGraph *follow_roots(Collector *collector) {
     return collector->graph;
 }
 
-InstanceGraph *instance_graph_collect(Worker *worker, const Map *summaries, RunParallel *run_parallel, void *pool) {
+InstanceGraph *instance_graph_collect(Worker *worker, RunParallel *run_parallel, void *pool) {
     const Program *program = worker->program;
-    Collector collector = {.worker = worker, .graph = ARENA_NEW(worker->keep, InstanceGraph), .summaries = summaries};
+    Collector collector = {.worker = worker, .graph = ARENA_NEW(worker->keep, InstanceGraph)};
     for (uint32_t i = 0; i < program->packages.len; i++)
         if (!program->packages.at[i]->is_library) reach_roots(&collector, program->packages.at[i]);
-    collector.prepared = collector.graph->nodes.len;
-    run_parallel(pool, (collector.prepared + ROOTS_PER_TASK - 1) / ROOTS_PER_TASK, prepare_task, &collector);
+    run_parallel(pool, (collector.graph->nodes.len + ROOTS_PER_TASK - 1) / ROOTS_PER_TASK, prepare_task,
+                 collector.graph);
     reach_main_error(&collector);
     return follow_roots(&collector);
 }
 
 InstanceGraph *instance_graph_of(Worker *worker, const Instance *const *roots, uint32_t count) {
-    Collector collector = {.worker = worker, .graph = ARENA_NEW(worker->keep, InstanceGraph), .summaries = &(Map){0}};
+    Collector collector = {.worker = worker, .graph = ARENA_NEW(worker->keep, InstanceGraph)};
     for (uint32_t i = 0; i < count; i++) reach(&collector, roots[i], NULL, SPAN_NONE);
     return follow_roots(&collector);
 }

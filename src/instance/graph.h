@@ -24,36 +24,29 @@ typedef struct {
     bool forwards;    // the calls that the callee defers have sites of their own here
 } Site;
 
-typedef struct {
-    const Instance *callee;
-    Site site;
-} SummarySite;
-
-// The sites that an earlier compilation found in a function whose body this one has not checked. They have no
-// positions and no guards.
-typedef struct {
-    SummarySite *at;
-    uint32_t len;
-} Summary;
-
 struct Node {
     const Instance *instance;
-    const Body *body; // the template; NULL if it has none, and for glue under which no guard is held
+    const InstanceGraph *graph; // NULL until it is entered in one
+    const Body *body; // the template; NULL if it has none or was not checked, and for glue under which no guard is held
     VEC(Site) sites;
     const Node *origin; // the first to reach it, at `origin_span`; NULL for a root
     Span origin_span;
     uint32_t index;
     uint32_t type_depth, growth; // the deepest type argument on the way here, and how often that grew
-    bool has_suspect_local;      // one that may break a limit
-    Effects effects;             // inferred by `effects_check`
+    bool has_sites, is_user_code;
+    bool has_suspect_local; // one that may break a limit
+    Effects effects;        // inferred by `effects_check`
 };
 
 struct InstanceGraph {
     VEC(Node *) nodes; // in an order that depends only on the source
-    Map node_of;       // by Instance
 };
 
-bool node_is_user_code(const Node *node);
+// With no sites, and in no graph.
+Node *node_create(Worker *worker, const Instance *instance);
+// NULL if the graph does not reach the instance.
+Node *node_of(const InstanceGraph *graph, const Instance *instance);
+static inline bool node_is_user_code(const Node *node) { return node->is_user_code; }
 // The nearest place in a user's code that leads to `span` in `node`.
 Span node_user_span(const Node *node, Span span);
 // Labels the place that chose the type arguments of a user's generic function.

@@ -32,7 +32,7 @@ static TypeList list_copy(Arena *arena, TypeList list) {
 
 static void *instance_create(Arena *arena, const void *key) {
     Instance *instance = ARENA_NEW(arena, Instance);
-    *instance = *(const Instance *)key;
+    memcpy(instance, key, sizeof *instance);
     instance->item.args = list_copy(arena, instance->item.args);
     instance->params = list_copy(arena, instance->params);
     instance->slots.at = arena_copy(arena, instance->slots.at, instance->slots.len * sizeof(const Instance *));
@@ -137,7 +137,7 @@ const Instance *instance_table_of(Worker *worker, const Type *type, const Type *
     return instance_glue(worker, INSTANCE_TABLE, type, erased);
 }
 
-const Instance *instance_of(Worker *worker, ItemRef item) {
+static const Instance *select_instance(Worker *worker, ItemRef item) {
     const Decl *decl = decl_resolved(worker, item.decl);
     if (decl->kind == DECL_FUNCTION && decl->parent && decl->parent->kind == DECL_INTERFACE) {
         const Type *self = item.args.at[0];
@@ -154,4 +154,13 @@ const Instance *instance_of(Worker *worker, ItemRef item) {
     if (decl->kind == DECL_FUNCTION && decl->function.intrinsic) kind = INSTANCE_INTRINSIC;
     if (decl->kind == DECL_FUNCTION && DECL_IS(decl, EXTERN)) kind = INSTANCE_EXTERN;
     return instance_intern(worker, (Instance){.kind = kind, .item = item});
+}
+
+const Instance *instance_of(Worker *worker, ItemRef item) {
+    if (item.args.len) return select_instance(worker, item);
+    const Instance *instance = atomic_load_explicit(&item.decl->instance, memory_order_acquire);
+    if (instance) return instance;
+    instance = select_instance(worker, item);
+    atomic_store_explicit(&((Decl *)item.decl)->instance, instance, memory_order_release);
+    return instance;
 }

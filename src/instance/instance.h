@@ -32,6 +32,7 @@ struct Instance {
     const Type *result;
     VEC(const Instance *) slots;           // of a table; SLOT_DROP is NULL when there is nothing to destroy
     _Atomic(const struct Callee *) callee; // cache for opt/
+    _Atomic(Node *) node;                  // in the latest graph that reached it
 };
 
 InstanceTable *instance_table_create(Program *program, Arena *arena);
@@ -52,8 +53,7 @@ typedef void RunParallel(void *pool, uint32_t count, void (*task)(Worker *worker
 
 // Follows every function of the users' packages that has no type parameters, used or not, and reports what fails
 // only for some type arguments: depth, sizes, constants. Runs after every body of those packages is checked.
-// `summaries` maps the Decl of each function that was left unchecked to its Summary.
-InstanceGraph *instance_graph_collect(Worker *worker, const Map *summaries, RunParallel *run_parallel, void *pool);
+InstanceGraph *instance_graph_collect(Worker *worker, RunParallel *run_parallel, void *pool);
 // The same from chosen instances, for a tool.
 InstanceGraph *instance_graph_of(Worker *worker, const Instance *const *roots, uint32_t count);
 

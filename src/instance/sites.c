@@ -11,7 +11,14 @@ typedef struct {
     Node *node;
     VEC(Site) sites;
     Provenance provenance;
+    bool is_early, has_given_up;
 } Finder;
+
+// Call before anything that could report an error.
+static bool may_report(Finder *finder) {
+    finder->has_given_up |= finder->is_early;
+    return !finder->is_early;
+}
 
 static void add_site(Finder *finder, Site site, const Instance *callee) {
     site.target = callee;
@@ -63,7 +70,8 @@ static void add_cast(Finder *finder, Site site, CastKind kind, const Type *from,
         return;
     }
     const Type *type = type_pointee(worker, from), *erased = type_pointee(worker, to);
-    limits_check_erasure(worker, finder->node, site.span, type, erased);
+    if ((type->kind == TYPE_DYN || type_may_own_guard(worker, type)) && may_report(finder))
+        limits_check_erasure(worker, finder->node, site.span, type, erased);
     if (type->kind == TYPE_DYN) return;
     const Instance *table = instance_table_of(worker, type, erased);
     if (!erased->decl) add_conversion(finder, site, table->slots.at[SLOT_FIRST_METHOD], erased->args.at[0]->effects);
@@ -98,11 +106,15 @@ static void add_deferred_calls(Finder *finder, Site site, const Decl *callee, co
 
 static void add_call(Finder *finder, Site site, const Item *item, const Operand *args) {
     Worker *worker = finder->worker;
-    const Instance *callee =
-        item->instance ? item->instance : instance_of(worker, instance_item(worker, finder->node->instance, item->ref));
-    if (callee->kind == INSTANCE_INTRINSIC) {
-        unsized_check_intrinsic(worker, finder->node, site.span, callee);
-        callee = intrinsic_target(worker, callee);
+    const Instance *callee = item->instance;
+    ItemRef ref = callee ? callee->item : instance_item(worker, finder->node->instance, item->ref);
+    const Decl *decl = ref.decl ? decl_resolved(worker, ref.decl) : NULL;
+    if (decl && decl->kind == DECL_FUNCTION && decl->function.intrinsic) {
+        if (has_erased_argument(ref) && may_report(finder))
+            unsized_check_intrinsic(worker, finder->node, site.span, ref);
+        callee = intrinsic_target(worker, ref);
+    } else if (!callee) {
+        callee = instance_of(worker, ref);
     }
     if (callee && has_deferred_params(callee->item.decl)) {
         add_deferred_calls(finder, site, callee->item.decl, args);
@@ -178,7 +190,7 @@ static void add_values(Finder *finder, const Body *body) {
     }
     for (uint32_t i = 0; i < body->items.len; i++) {
         ItemRef item = body->items.at[i].ref;
-        if (!item.decl || item.decl->kind != DECL_CONST || !item.args.len) continue;
+        if (!item.decl || item.decl->kind != DECL_CONST || !item.args.len || !may_report(finder)) continue;
         item = instance_item(worker, finder->node->instance, item);
         worker->program->requests.value(worker, item, item.decl->span);
         add_site(finder, (Site){.kind = SITE_MENTION, .span = body->decl->span}, instance_of(worker, item));
@@ -207,32 +219,35 @@ static void add_body(Finder *finder, const Body *body) {
     }
     if (!body->decl) return;
     add_values(finder, body);
-    unsized_check_body(worker, finder->node, body);
+    if (has_erased_argument(finder->node->instance->item) && may_report(finder))
+        unsized_check_body(worker, finder->node, body);
 }
 
-static void find(Worker *worker, Node *node, const Summary *summary, const Body *body) {
-    Finder finder = {.worker = worker, .node = node};
-    for (uint32_t i = 0; summary && i < summary->len; i++)
-        add_site(&finder, summary->at[i].site, summary->at[i].callee);
+static bool find(Worker *worker, Node *node, const Body *body, bool is_early) {
+    Finder finder = {.worker = worker, .node = node, .is_early = is_early};
     if (body) add_body(&finder, body);
+    if (finder.has_given_up) return false;
     for (uint32_t i = 0; i < node->instance->slots.len; i++)
         add_site(&finder, (Site){.kind = SITE_MENTION}, node->instance->slots.at[i]);
     node->sites.len = node->sites.cap = finder.sites.len;
     node->sites.at = arena_copy(worker->keep, finder.sites.at, finder.sites.len * sizeof(Site));
     node->has_suspect_local = limits_suspect_locals(worker, node);
+    return node->has_sites = true;
 }
 
-void sites_find(Worker *worker, Node *node, const Summary *summary) {
+static bool find_in_template(Worker *worker, Node *node, bool is_early) {
     ArenaMark mark = arena_mark(worker->scratch);
-    find(worker, node, summary, summary ? NULL : instance_template(worker, node->instance));
+    bool has_sites = find(worker, node, instance_template(worker, node->instance), is_early);
     arena_rewind(worker->scratch, mark);
+    return has_sites;
 }
+
+void sites_find(Worker *worker, Node *node) { find_in_template(worker, node, false); }
+bool sites_find_early(Worker *worker, Node *node) { return find_in_template(worker, node, true); }
 
 Node *sites_prepare_root(Worker *worker, const Body *body) {
-    Node *node = ARENA_NEW(worker->keep, Node);
-    node->instance = instance_of(worker, (ItemRef){.decl = body->decl});
-    node->origin_span = body->decl->span;
-    find(worker, node, NULL, body);
+    Node *node = node_create(worker, instance_of(worker, (ItemRef){.decl = body->decl}));
+    find(worker, node, body, false);
     node->body = NULL;
     return node;
 }

@@ -3,9 +3,11 @@
 #define NOVAC_INSTANCE_SITES_H
 #include "instance/graph.h"
 
-// Fills the node's `body` and `sites`, from `summary` if that is not NULL. Each site gets its `target` but no `callee`.
-// Touches no other node, so nodes may be taken in parallel.
-void sites_find(Worker *worker, Node *node, const Summary *summary);
+// Fills the node's `body` and `sites`. Each site gets its `target` but no `callee`. Touches no other node, so nodes
+// may be taken in parallel.
+void sites_find(Worker *worker, Node *node);
+// The same for a node that has no `origin` yet. Gives up, and says so, at anything that could report an error.
+bool sites_find_early(Worker *worker, Node *node);
 
 // The node of a function without type parameters, made while its body is still in the processor's cache. The node has
 // no `body` and no `index`.

@@ -110,10 +110,15 @@ const Instance *callable_target(Worker *worker, const Type *core) {
     return NULL;
 }
 
-const Instance *intrinsic_target(Worker *worker, const Instance *intrinsic) {
-    Intrinsic which = intrinsic->item.decl->function.intrinsic;
-    if (which == INTRINSIC_PLACE) return placed_target(worker, intrinsic->params.at[1]);
-    if (which == INTRINSIC_DROP_IN_PLACE) return drop_target(worker, intrinsic->params.at[0]->args.at[0], false);
-    if (which == INTRINSIC_TRACE) return trace_target(worker, intrinsic->params.at[0]->args.at[0]);
-    return NULL;
+static const Type *param_type(Worker *worker, ItemRef function, uint32_t index) {
+    return type_substitute(worker->program, function.decl->function.params.at[index].type.type, function.args);
+}
+
+const Instance *intrinsic_target(Worker *worker, ItemRef intrinsic) {
+    switch (intrinsic.decl->function.intrinsic) {
+    case INTRINSIC_PLACE: return placed_target(worker, param_type(worker, intrinsic, 1));
+    case INTRINSIC_DROP_IN_PLACE: return drop_target(worker, param_type(worker, intrinsic, 0)->args.at[0], false);
+    case INTRINSIC_TRACE: return trace_target(worker, param_type(worker, intrinsic, 0)->args.at[0]);
+    default: return NULL;
+    }
 }

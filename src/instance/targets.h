@@ -35,6 +35,6 @@ static inline const Type *instance_type(Worker *worker, const Instance *instance
 ItemRef instance_item(Worker *worker, const Instance *instance, ItemRef item);
 
 // The glue that a call of `place`, `dropInPlace` or `trace` runs; NULL for any other intrinsic.
-const Instance *intrinsic_target(Worker *worker, const Instance *intrinsic);
+const Instance *intrinsic_target(Worker *worker, ItemRef intrinsic);
 
 #endif

@@ -12,10 +12,10 @@ static void report(Worker *worker, const Node *node, Span span, const Type *eras
     node_label_origin(worker, diag, node);
 }
 
-void unsized_check_intrinsic(Worker *worker, const Node *node, Span span, const Instance *intrinsic) {
-    TypeList args = intrinsic->item.args;
+void unsized_check_intrinsic(Worker *worker, const Node *node, Span span, ItemRef intrinsic) {
+    TypeList args = intrinsic.args;
     if (args.len == 0 || args.at[0]->kind != TYPE_DYN) return;
-    Intrinsic which = intrinsic->item.decl->function.intrinsic;
+    Intrinsic which = intrinsic.decl->function.intrinsic;
     if (which == INTRINSIC_SIZE_OF || which == INTRINSIC_ALIGN_OF || which == INTRINSIC_POINTER_ADD ||
         which == INTRINSIC_POINTER_SUB)
         report(worker, node, span, args.at[0], "this cannot lay it out");
@@ -40,15 +40,14 @@ static const Type *erased_pointee(const Type *type) {
     return points && type->args.at[0]->kind == TYPE_DYN ? type->args.at[0] : NULL;
 }
 
-static bool has_erased_argument(const Instance *instance) {
-    for (uint32_t i = 0; i < instance->item.args.len; i++)
-        if (instance->item.args.at[i]->kind == TYPE_DYN) return true;
+bool has_erased_argument(ItemRef item) {
+    for (uint32_t i = 0; i < item.args.len; i++)
+        if (item.args.at[i]->kind == TYPE_DYN) return true;
     return false;
 }
 
 void unsized_check_body(Worker *worker, const Node *node, const Body *body) {
     const Instance *instance = node->instance;
-    if (!has_erased_argument(instance)) return;
     for (LocalId i = 0; i < body->locals.len; i++) {
         const Type *bare = find_bare(instance_type(worker, instance, local_type(body, i)), false);
         if (!bare) continue;

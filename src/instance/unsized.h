@@ -3,7 +3,9 @@
 #define NOVAC_INSTANCE_UNSIZED_H
 #include "instance/graph.h"
 
-void unsized_check_intrinsic(Worker *worker, const Node *node, Span span, const Instance *intrinsic);
+void unsized_check_intrinsic(Worker *worker, const Node *node, Span span, ItemRef intrinsic);
 void unsized_check_body(Worker *worker, const Node *node, const Body *body);
+// Only such an item can fail those checks.
+bool has_erased_argument(ItemRef item);
 
 #endif

@@ -64,7 +64,20 @@ static Outcome subtract(const Operation *op, Number a, Number b) {
     return (Outcome){result_at_most(op, range, bound), fits};
 }
 
+// A product that passed its check bounds the factor that is not a constant.
+static void bound_factor(const Operation *op, Number factor, Number constant) {
+    int64_t by = constant.term.offset;
+    if (constant.term.quantity != QUANTITY_ZERO || by < 8) return;
+    uint64_t greatest = UINT64_MAX >> (64 - op->width) >> (op->whole.low != 0);
+    int64_t limit = (int64_t)(greatest / (uint64_t)by);
+    Term zero = {QUANTITY_ZERO, 0};
+    if (factor.range.high > limit) facts_assume(op->facts, factor.term, zero, limit);
+    if (factor.range.low < -limit - 1) facts_assume(op->facts, zero, factor.term, limit + 1);
+}
+
 static Outcome multiply(const Operation *op, Number a, Number b) {
+    if (op->is_checked) bound_factor(op, a, b);
+    if (op->is_checked) bound_factor(op, b, a);
     Interval range = interval_multiply(a.range, b.range);
     int64_t half = op->whole.low == 0 ? UINT32_MAX : (int64_t)1 << 31;
     bool are_halves = op->width == 64 && interval_reach(a.range) <= half && interval_reach(b.range) <= half;

@@ -1,10 +1,18 @@
 // The inliner. The C compiler inlines well, so this takes only what later passes need to see through: the library's
 // accessors, small leaves in loops, closures in the generic code that calls them, and `@inPlace` calls of huge values.
+// It also flattens the library's thin layers, since every function costs the C compiler time.
 #include "nir/tidy.h"
 #include "opt/state.h"
 #include "types/layout.h"
 
-enum { ACCESSOR_SIZE = 8, LOOP_LEAF_SIZE = 32, CLOSURE_SIZE = 64, ADAPTER_SIZE = 128 };
+enum {
+    ACCESSOR_SIZE = 8,
+    LOOP_LEAF_SIZE = 32,
+    LAYER_SIZE = 32,
+    WRAPPER_SIZE = 16,
+    CLOSURE_SIZE = 64,
+    ADAPTER_SIZE = 128
+};
 enum { DEPTH_LIMIT = 3, IN_PLACE_DEPTH_LIMIT = 16, ADAPTER_TYPE_LIMIT = 64 };
 
 // A body that is ready to be copied in, with its own calls inlined. That of a library function depends on nothing
@@ -16,6 +24,9 @@ typedef struct Callee {
     bool is_leaf;     // it has no loop, and calls nothing that returns but intrinsics
     bool only_reads;  // it writes nothing but its own locals
     bool is_straight; // it has no branch
+    bool has_loop;
+    bool is_ready;
+    bool meets_cycle; // what was inlined into it may then depend on where the search began
 } Callee;
 
 typedef struct {
@@ -24,6 +35,7 @@ typedef struct {
     uint32_t depth;
     bool in_loop;
     bool is_shared; // the result will be, so only the library may go into it
+    bool meets_cycle;
 } Inliner;
 
 // One call being replaced.
@@ -48,6 +60,7 @@ static void summarise(Callee *callee) {
         if ((is_opaque && !intrinsic_of(body, inst)) || inst->op == OP_LOOP) callee->is_leaf = false;
         if (is_opaque || (inst->dest && !holder_of(body, inst->dest))) callee->only_reads = false;
         if (inst->op == OP_IF) callee->is_straight = false;
+        if (inst->op == OP_LOOP) callee->has_loop = true;
     }
 }
 
@@ -77,10 +90,15 @@ static const Callee *callee_prepare(Inliner *inliner, const Instance *instance, 
     callee->instance = instance;
     map_put(o->arena, &inliner->callees[is_shared], instance, callee);
     Body *body = instance_body(o->worker, instance);
+    callee->is_ready = !body;
     if (!body) return callee;
     Optimiser inner = optimiser_begin(o->worker, instance, body);
     uint32_t depth = is_shared ? 0 : inliner->depth + !is_adapter(inliner, instance);
-    inline_into(&(Inliner){&inner, inliner->callees, depth, is_shared || inliner->in_loop, is_shared});
+    Inliner nested = {&inner, inliner->callees, depth, is_shared || inliner->in_loop, is_shared, false};
+    fold_branches(&inner);
+    inline_into(&nested);
+    callee->is_ready = true;
+    callee->meets_cycle = nested.meets_cycle;
     if (inner.changed) {
         nir_tidy(o->worker, body);
         usage_count(&inner);
@@ -91,13 +109,24 @@ static const Callee *callee_prepare(Inliner *inliner, const Instance *instance, 
     return callee;
 }
 
+// A function of the library that is inlined into the library's others, and into glue.
+static bool is_layer(const Callee *callee) {
+    const Body *body = callee->body;
+    if (!body || callee->has_loop) return false;
+    return DECL_IS(body->decl, INLINE) ? body->insts.len <= LAYER_SIZE
+                                       : callee->is_straight && body->insts.len <= WRAPPER_SIZE;
+}
+
 static const Callee *library_callee(Inliner *inliner, const Instance *instance) {
     const Callee *known = atomic_load_explicit(&instance->callee, memory_order_acquire);
     if (known) return known;
     Arena *keep = inliner->o->worker->keep;
     Callee *callee = arena_copy(keep, callee_prepare(inliner, instance, true), sizeof *callee);
+    callee->meets_cycle |= !callee->is_ready;
     const Body *body = callee->body;
-    callee->body = body && callee->is_leaf && body->insts.len <= LOOP_LEAF_SIZE ? body_copy(keep, body) : NULL;
+    bool has_use =
+        body && !callee->meets_cycle && (is_layer(callee) || (callee->is_leaf && body->insts.len <= LOOP_LEAF_SIZE));
+    callee->body = has_use ? body_copy(keep, body) : NULL;
     callee->usage = callee->body ? arena_copy(keep, callee->usage, body->locals.len * sizeof(Usage)) : NULL;
     atomic_store_explicit(&((Instance *)instance)->callee, callee, memory_order_release);
     return callee;
@@ -110,12 +139,15 @@ static bool takes_huge_in_place(Optimiser *o, const Instance *instance) {
     return false;
 }
 
+// An export or callback may ask who called it.
+static bool is_kept_apart(const Options *options, const Decl *decl) {
+    uint64_t flags = DECL_FLAG(NOINLINE) | DECL_FLAG(COLD) | DECL_FLAG(EXPORT) | DECL_FLAG(CALLBACK);
+    return options->no_inline || decl->flags & flags || decl->c.section;
+}
+
 static uint32_t size_limit(const Inliner *inliner, const Decl *decl) {
     const Options *options = inliner->o->options;
-    // An export or callback may ask who called it.
-    uint64_t kept_apart =
-        DECL_FLAG(NOINLINE) | DECL_FLAG(COLD) | DECL_FLAG(DROP_BLOCK) | DECL_FLAG(EXPORT) | DECL_FLAG(CALLBACK);
-    if (options->no_inline || decl->flags & kept_apart || decl->c.section) return 0;
+    if (DECL_IS(decl, DROP_BLOCK)) return 0;
     bool is_library = is_library_function(decl);
     if (options->debug) return is_library ? ACCESSOR_SIZE : 0;
     if (!is_library && (inliner->is_shared || inliner->depth >= DEPTH_LIMIT)) return 0;
@@ -140,12 +172,16 @@ static const Callee *choose(Inliner *inliner, const Inst *call) {
         const Callee *callee = callee_prepare(inliner, instance, false);
         return callee->body ? callee : NULL;
     }
+    if (is_kept_apart(o->options, decl)) return NULL;
     uint32_t limit = size_limit(inliner, decl);
-    const Body *template = limit ? o->worker->program->requests.body(o->worker, decl) : NULL;
-    if (!template || template->insts.len > limit) return NULL;
-    bool adapts = is_adapter(inliner, instance);
+    bool flattens = is_library_function(decl) && (!o->body->decl || decl_in_library(o->body->decl));
+    const Body *template = limit || flattens ? o->worker->program->requests.body(o->worker, decl) : NULL;
+    if (!template || (template->insts.len > limit && (!flattens || template->insts.len > LAYER_SIZE))) return NULL;
+    bool adapts = template->insts.len <= limit && is_adapter(inliner, instance);
     const Callee *callee = is_library_function(decl) && !adapts ? library_callee(inliner, instance)
                                                                 : callee_prepare(inliner, instance, false);
+    inliner->meets_cycle |= callee->meets_cycle;
+    if (flattens && !adapts && is_layer(callee)) return callee;
     return is_worth_inlining(callee, adapts ? ADAPTER_SIZE : limit) ? callee : NULL;
 }
 

@@ -49,6 +49,7 @@ Optimiser optimiser_begin(Worker *worker, const Instance *instance, Body *body) 
 void opt_body(Worker *worker, const Instance *instance, Body *body) {
     const Options *options = &worker->program->options;
     Optimiser o = optimiser_begin(worker, instance, body);
+    run_pass(&o, fold_branches);
     run_pass(&o, place_buffers);
     run_pass(&o, place_boxes);
     if (!options->debug) run_pass(&o, reserve_for_appends);

@@ -185,6 +185,8 @@ static Term loop_variable(Ranger *r, const LoopEffect *effect, uint32_t slot) {
     bool rises = effect->may_rise >> slot & 1, falls = effect->may_fall >> slot & 1;
     if (!(effect->may_leap >> slot & 1))
         range = interval_meet(range, interval_add(first, (Interval){-BOUND_LIMIT / 2, BOUND_LIMIT / 2}));
+    if (!(effect->may_escape >> slot & 1))
+        range = interval_meet(range, interval_join(first, r->tracking.confines[slot]));
     if (!falls) range.low = first.low;
     if (!rises) range.high = first.high;
     Term term = fresh_in(r, type, range);
@@ -371,6 +373,17 @@ static void note_condition(Ranger *r, const Inst *inst) {
     }
 }
 
+// A literal never overlaps its operands, so their terms still stand once it is written.
+static void note_fields(Ranger *r, const Inst *literal) {
+    Optimiser *o = r->o;
+    for (PlaceId id = place_of(o, literal->dest)->first_child; id; id = place_of(o, id)->next_sibling) {
+        const Place *field = place_of(o, id);
+        if (field->kind != PLACE_FIELD || !r->tracking.slot_of[id]) continue;
+        Operand value = operand_of(o, literal, field->index);
+        if (operand_type(o->body, value) == field->type) r->slots[r->tracking.slot_of[id] - 1] = operand_term(r, value);
+    }
+}
+
 static void step(Ranger *r, Inst *inst, Slots changes) {
     Optimiser *o = r->o;
     if (inst->op == OP_CHECK_INDEX) check_index(r, inst);
@@ -379,6 +392,7 @@ static void step(Ranger *r, Inst *inst, Slots changes) {
     if (type && type->kind == TYPE_BOOL && is_constant_local(o, inst->dest)) note_condition(r, inst);
     for (uint32_t slot = 0; changes; slot++, changes >>= 1)
         if (changes & 1) r->slots[slot] = (Term){0};
+    if (inst->op == OP_AGGREGATE) note_fields(r, inst);
     if (!term.quantity) return;
     if (r->tracking.slot_of[inst->dest])
         r->slots[r->tracking.slot_of[inst->dest] - 1] = term;

@@ -112,6 +112,7 @@ Operand emit_unlikely(Optimiser *o, Operand condition);
 void emit_destruction(Optimiser *o, PlaceId place); // of a value that was never placed
 
 // The passes, which need the usage counted. Each leaves it so.
+void fold_branches(Optimiser *o);
 void inline_calls(Optimiser *o);
 void build_in_place(Optimiser *o);
 void place_buffers(Optimiser *o);

@@ -45,17 +45,50 @@ static bool is_zero_or_one(const Optimiser *o, Operand step) {
     return writer->op == OP_CAST && operand_type(o->body, operand_of(o, writer, 0))->kind == TYPE_BOOL;
 }
 
-static LoopEffect effect_of(const Tracker *k, const Inst *inst, Slots changes) {
+// The value of a literal or constant that is an integer from 0 to BOUND_LIMIT, or -1.
+static int64_t natural_of(const Optimiser *o, Operand operand) {
+    const Place *place = operand.kind == OPERAND_LITERAL ? NULL : place_of(o, operand.index);
+    if (place && place->kind != PLACE_CONST) return -1;
+    const Value *value =
+        place ? o->worker->program->requests.value(o->worker, o->body->items.at[place->index].ref, SPAN_NONE)
+              : &o->body->literals.at[operand.index];
+    return value && value->kind == VALUE_INT && value->bits <= BOUND_LIMIT ? (int64_t)value->bits : -1;
+}
+
+// Whether the instruction gives a value within `*range`, or only moves its destination towards zero.
+static bool is_confined(const Optimiser *o, const Inst *inst, Interval *range) {
+    if (inst->op != OP_USE && inst->op != OP_BINARY) return false;
+    int64_t constant = natural_of(o, operand_of(o, inst, inst->operand_count - 1));
+    if (constant < 0) return false;
+    *range = (Interval){0, constant};
+    if (inst->op == OP_USE || inst->kind == BINARY_BIT_AND) return true;
+    if (inst->kind == BINARY_REMAINDER) {
+        range->high = greater(constant - 1, 0);
+        range->low = type_is_signed(place_of(o, inst->dest)->type) ? -range->high : 0;
+        return true;
+    }
+    range->high = 0;
+    return (inst->kind == BINARY_DIVIDE || inst->kind == BINARY_SHIFT_RIGHT) &&
+           is_place(operand_of(o, inst, 0), inst->dest);
+}
+
+static LoopEffect effect_of(Tracker *k, const Inst *inst, Slots changes) {
     const Optimiser *o = k->o;
-    LoopEffect effect = {changes, changes, changes, changes};
-    bool steps = inst->op == OP_BINARY && inst->kind <= BINARY_SUBTRACT && k->t.slot_of[inst->dest] &&
-                 is_place(operand_of(o, inst, 0), inst->dest);
+    LoopEffect effect = {changes, changes, changes, changes, changes};
+    uint32_t slot = k->t.slot_of[inst->dest];
+    Interval range;
+    if (slot && type_is_integer(place_of(o, inst->dest)->type) && is_confined(o, inst, &range)) {
+        k->t.confines[slot - 1] = interval_join(k->t.confines[slot - 1], range);
+        effect.may_escape &= ~((Slots)1 << (slot - 1));
+    }
+    bool steps =
+        inst->op == OP_BINARY && inst->kind <= BINARY_SUBTRACT && slot && is_place(operand_of(o, inst, 0), inst->dest);
     if (!steps) return effect;
     Operand step = operand_of(o, inst, 1);
     bool is_small = is_zero_or_one(o, step);
     bool is_natural = is_small || !type_is_signed(operand_type(o->body, step)) ||
                       (step.kind == OPERAND_LITERAL && (int64_t)o->body->literals.at[step.index].bits >= 0);
-    Slots others = ~((Slots)1 << (k->t.slot_of[inst->dest] - 1));
+    Slots others = ~((Slots)1 << (slot - 1));
     if (is_natural) *(inst->kind == BINARY_ADD ? &effect.may_fall : &effect.may_rise) &= others;
     if (is_small) effect.may_leap &= others;
     return effect;
@@ -66,6 +99,7 @@ static void effect_add(LoopEffect *into, LoopEffect effect) {
     into->may_rise |= effect.may_rise;
     into->may_fall |= effect.may_fall;
     into->may_leap |= effect.may_leap;
+    into->may_escape |= effect.may_escape;
 }
 
 static void find_effects(Tracker *k) {

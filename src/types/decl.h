@@ -212,7 +212,8 @@ struct Decl {
         VEC(Symbol) headers;
         uint32_t align;
     } c;
-    Node *node;                 // of a plain function, once it is checked; see instance/graph.h
+    _Atomic(const struct Instance *) instance; // cache for instance/, if it has no type parameters
+    Node *node;                 // of a plain function, once it is checked or its summary is read; see instance/graph.h
     _Atomic(const Body *) body; // see `Requests`
 };
 

@@ -87,6 +87,16 @@ static bool choose_linker(Arena *arena, const NativeOptions *options, StringVec 
     return true;
 }
 
+// Beside TinyCC, GNU ld would be most of a rebuild.
+static void hasten_link(Arena *arena, const NativeOptions *options, StringVec *link) {
+    if (process_find(arena, "ld.gold")) {
+        STRINGS_ADD(arena, link, "-fuse-ld=gold", "-Wl,--build-id=none");
+        if (options->jobs > 1) STRINGS_ADD(arena, link, "-Wl,--threads,--thread-count=2");
+    } else if (process_find(arena, "ld.lld")) {
+        STRINGS_ADD(arena, link, "-fuse-ld=lld", "-Wl,--build-id=none");
+    }
+}
+
 // A path with spaces in it is one word.
 static StringVec command_words(Arena *arena, const char *command) {
     StringVec words = {0};
@@ -124,11 +134,7 @@ bool toolchain_find(Arena *arena, const NativeOptions *options, Toolchain *toolc
     strings_add_all(arena, &flags, toolchain_required_flags(arena, options));
     toolchain->system = compiler_from(arena, options, words, flags);
     if (!choose_linker(arena, options, words, &toolchain->link, log)) return false;
-    // Beside TinyCC, GNU ld would be most of a rebuild.
-    const char *quick = process_find(arena, "ld.gold")  ? "-fuse-ld=gold"
-                        : process_find(arena, "ld.lld") ? "-fuse-ld=lld"
-                                                        : NULL;
-    if (quick && toolchain->tiny.command.len) STRINGS_ADD(arena, &toolchain->link, quick, "-Wl,--build-id=none");
+    if (toolchain->tiny.command.len) hasten_link(arena, options, &toolchain->link);
     return true;
 }
 

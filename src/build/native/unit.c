@@ -31,6 +31,18 @@ static const CFile *generated_header(const UnitContext *context, Str name) {
     return NULL;
 }
 
+static bool is_in_any(Arena *arena, StringVec folders, Str name) {
+    for (uint32_t i = 0; i < folders.len; i++)
+        if (file_info(path_join(arena, folders.at[i], str_copy(arena, name).at)).kind != FILE_MISSING) return true;
+    return false;
+}
+
+static bool is_plain_header(const UnitContext *context, Unit *unit, Str name) {
+    const CInputs *inputs = &context->options->inputs;
+    return cgen_is_plain_header(name) && !is_in_any(&unit->arena, inputs->quote_dirs, name) &&
+           !is_in_any(&unit->arena, inputs->include_dirs, name);
+}
+
 static void follow_includes(const UnitContext *context, Unit *unit, const CFile *file) {
     Str text = file->text;
     for (Include include; next_include(&text, &include);) {
@@ -39,7 +51,7 @@ static void follow_includes(const UnitContext *context, Unit *unit, const CFile 
         if (!header)
             header = generated_header(context,
                                       str_from(arena_printf(&unit->arena, "%s/%.*s", folder, STR_ARG(include.name))));
-        unit->has_foreign_header |= !header && include.is_quoted;
+        unit->has_foreign_header |= !header && include.is_quoted && !is_plain_header(context, unit, include.name);
         if (!header || strings_contain(unit->generated_headers, header->path)) continue;
         VEC_PUSH(&unit->arena, &unit->generated_headers, header->path);
         follow_includes(context, unit, header);

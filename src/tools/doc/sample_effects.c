@@ -96,7 +96,7 @@ void outline_infer_effects(Outline *outline) {
     InstanceGraph *graph = instance_graph_of(&quiet, roots.at, roots.len);
     effects_check(&quiet, graph);
     for (uint32_t i = 0; graph->nodes.len > 0 && i < roots.len; i++) {
-        const Node *node = map_get(&graph->node_of, roots.at[i]);
+        const Node *node = node_of(graph, roots.at[i]);
         ItemRef sample = samples.at[i];
         if (node)
             record(outline, sample.decl,
