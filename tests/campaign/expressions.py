@@ -16,12 +16,12 @@ impl Measure for Res { fn size(borrow this) -> u32 => *this.id; }
 impl Measure for u32 { fn size(borrow this) -> u32 => this; }
 impl<A: Measure, B> Measure for Pair<A, B> { fn size(borrow this) -> u32 => this.first.twice(); }
 @noinline fn res(id: u32) -> Res { emit($"make {id}"); return Res { id: Box.create(id)! }; }
-fn traced<T: Format>(value: T) -> T { emit(value); return value; }
+@noinline fn traced<T: Format>(value: T) -> T { emit(value); return value; }
 fn pick<T>(left: bool, a: T, b: T) -> T { if (left) { return a; } return b; }
 fn eat<T>(value: T) { }
 fn apply<T, F: move fn() -> T>(f: F) -> T => f();
 fn repeat(times: u32, f: borrow mut fn(u32)) { for (i in 0..times) { f(i); } }
-fn check<T>(ok: bool, value: T) -> Result<T, Res> { if (ok) { return Ok(value); } return Err(res(999)); }
+@noinline fn check<T>(ok: bool, value: T) -> Result<T, Res> { if (ok) { return Ok(value); } return Err(res(999)); }
 @noinline fn label(n: i64) -> String => String.of($"{n:>5}\\u{e9}??/")!;
 fn measure(m: borrow dyn Measure) -> u32 => m.twice();
 '''

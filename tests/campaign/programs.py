@@ -306,7 +306,7 @@ class Generator(Expressions, threads.Threads):
             body = [f'var {name}: {kind.name} = {self.fresh_literal(kind)};'
                     for name, (_, kind) in zip(names, callee.parameters)]
             lines += ['for (_ in 0..2) {', *indent([*body, f'emit({callee.name}({", ".join(arguments)}).ok());']), '}']
-        return ['fn case@@() {', *indent(['FUEL.store(0);', *lines]), '}']
+        return ['@noinline fn case@@() {', *indent(['FUEL.store(0);', *lines]), '}']
 
 
 def prelude(types, is_kernel=False):
