@@ -69,6 +69,17 @@ static int write_and_close(int file, Str contents) {
     return error ? error : close_error;
 }
 
+static bool holds(const char *path, Str contents) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    char block[32 << 10];
+    ssize_t count;
+    while ((count = read(file, block, sizeof block)) > 0 && str_starts_with(contents, (Str){block, (size_t)count}))
+        contents = str_slice(contents, (size_t)count, contents.len);
+    close(file);
+    return count == 0 && contents.len == 0;
+}
+
 // `mode` is what a new file gets, before the umask. A file that is replaced keeps its own.
 static int replace(Arena *arena, const char *path, Str contents, mode_t mode) {
     struct stat status;
@@ -78,10 +89,7 @@ static int replace(Arena *arena, const char *path, Str contents, mode_t mode) {
         return file < 0 ? errno : write_and_close(file, contents);
     }
     bool keeps_mode = exists && (status.st_mode & S_IXUSR) >= (mode & S_IXUSR);
-    Str old = {0};
-    if (keeps_mode && (uint64_t)status.st_size == contents.len && file_read(arena, path, contents.len, &old) == 0 &&
-        str_equal(old, contents))
-        return 0;
+    if (keeps_mode && (uint64_t)status.st_size == contents.len && holds(path, contents)) return 0;
     const char *target = exists ? path_resolve(arena, path) : NULL;
     if (!target) target = path;
     const char *temporary;

@@ -6,6 +6,7 @@
 #include "instance/sites.h"
 #include "lower/lower.h"
 #include "nir/build.h"
+#include "nir/pack.h"
 #include "nir/verify.h"
 #include "safety/safety.h"
 
@@ -42,9 +43,11 @@ static const Body *body_publish(Worker *worker, const TypedBody *typed, bool is_
     Decl *decl = (Decl *)typed->decl;
     bool is_root = is_plain && decl->generics.params.len == 0;
     Node *node = is_root ? decl->node = sites_prepare_root(worker, body) : NULL;
-    if (node && worker->program->options.only_checks && !node_needs_body(node)) return NULL;
-    const Body *kept = body_copy(worker->keep, body);
-    if (node) node->body = kept;
+    bool is_only_generated = node && !node_needs_body(node);
+    if (is_only_generated && worker->program->options.only_checks) return NULL;
+    const Body *kept =
+        is_only_generated ? body_pack(worker->keep, worker->scratch, body) : body_copy(worker->keep, body);
+    if (node && !is_only_generated) node->body = kept;
     atomic_store_explicit(&decl->body, kept, memory_order_release);
     return kept;
 }

@@ -5,6 +5,7 @@
 #include "compile/reuse.h"
 #include "compile/units.h"
 #include "effects/effects.h"
+#include "nir/build.h"
 #include "nir/print.h"
 #include "syntax/parser.h"
 #include "types/observer.h"
@@ -251,6 +252,7 @@ CgenOutput compilation_generate(Compilation *compilation, const GenerateRequest 
 
 static void dump_body(Text *out, Worker *worker, const Body *body) {
     if (!body) return;
+    body = body_copy(worker->scratch, body);
     nir_print(out, worker, body);
     text_char(out, '\n');
     for (uint32_t i = 0; i < body->insts.len; i++) {

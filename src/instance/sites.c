@@ -237,7 +237,8 @@ static bool find(Worker *worker, Node *node, const Body *body, bool is_early) {
 
 static bool find_in_template(Worker *worker, Node *node, bool is_early) {
     ArenaMark mark = arena_mark(worker->scratch);
-    bool has_sites = find(worker, node, instance_template(worker, node->instance), is_early);
+    const Body *body = instance_template(worker, node->instance);
+    bool has_sites = find(worker, node, body && body->packed ? body_copy(worker->keep, body) : body, is_early);
     arena_rewind(worker->scratch, mark);
     return has_sites;
 }

@@ -25,7 +25,8 @@ const Instance *callable_target(Worker *worker, const Type *core);
 // What a reference, raw pointer or owner points at.
 const Type *type_pointee(Worker *worker, const Type *pointer);
 
-// The body that an instance is made from: its function's, or glue built in the worker's scratch. May be NULL.
+// The body that an instance is made from: its function's, which may be packed, or glue built in the worker's scratch.
+// May be NULL.
 const Body *instance_template(Worker *worker, const Instance *instance);
 
 static inline const Type *instance_type(Worker *worker, const Instance *instance, const Type *type) {

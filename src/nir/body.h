@@ -32,8 +32,8 @@ enum {                  // Local.flags
 };
 
 typedef struct {
-    uint8_t kind; // a LocalKind
-    uint8_t flags;
+    uint16_t kind; // a LocalKind
+    uint16_t flags;
     PlaceId place;
     Span span;
     Symbol name;           // NULL for a temporary
@@ -175,6 +175,7 @@ struct Body {
     VEC(Item) items;
     VEC(Held) held;            // from elaboration, in order of `inst`
     const ClosureNeeds *needs; // what a closure asks of the regions where it is made; see safety/
+    const uint8_t *packed;     // see pack.h; NULL in a body that can be read
 };
 
 static inline const Operand *inst_operands(const Body *body, const Inst *inst) {

@@ -1,5 +1,6 @@
 // Making, editing and copying bodies.
 #include "nir/build.h"
+#include "nir/pack.h"
 
 enum { FEW_CHILDREN = 8 };
 
@@ -217,23 +218,28 @@ static void operands_compact(Arena *arena, Body *copy, const Body *body) {
     }
 }
 
-Body *body_copy(Arena *arena, const Body *body) {
-    Body *copy = ARENA_NEW(arena, Body);
-    *copy = *body;
-    VEC_CLONE(arena, &copy->locals);
-    VEC_CLONE(arena, &copy->places);
-    VEC_CLONE(arena, &copy->insts);
-    VEC_CLONE(arena, &copy->literals);
-    VEC_CLONE(arena, &copy->items);
-    VEC_CLONE(arena, &copy->held);
-    operands_compact(arena, copy, body);
-    for (LocalId i = 0; i < copy->locals.len; i++) {
-        Local *local = &copy->locals.at[i];
+Body body_detach(Arena *arena, Arena *lists, const Body *body) {
+    Body copy = *body;
+    VEC_CLONE(lists, &copy.locals);
+    VEC_CLONE(lists, &copy.places);
+    VEC_CLONE(lists, &copy.insts);
+    VEC_CLONE(lists, &copy.literals);
+    VEC_CLONE(arena, &copy.items);
+    VEC_CLONE(arena, &copy.held);
+    operands_compact(lists, &copy, body);
+    for (LocalId i = 0; i < copy.locals.len; i++) {
+        Local *local = &copy.locals.at[i];
         if (local->regions)
             local->regions = arena_copy(arena, local->regions, local_type(body, i)->region_count * sizeof(Region));
     }
-    for (uint32_t i = 0; i < copy->literals.len; i++) literal_detach(arena, &copy->literals.at[i]);
-    for (uint32_t i = 0; i < copy->items.len; i++)
-        copy->items.at[i].ref.args = type_list_copy(arena, copy->items.at[i].ref.args);
+    for (uint32_t i = 0; i < copy.literals.len; i++) literal_detach(arena, &copy.literals.at[i]);
+    for (uint32_t i = 0; i < copy.items.len; i++)
+        copy.items.at[i].ref.args = type_list_copy(arena, copy.items.at[i].ref.args);
     return copy;
+}
+
+Body *body_copy(Arena *arena, const Body *body) {
+    if (body->packed) return body_unpack(arena, body);
+    Body copy = body_detach(arena, arena, body);
+    return arena_copy(arena, &copy, sizeof copy);
 }

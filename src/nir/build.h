@@ -21,6 +21,8 @@ Builder nir_begin(Worker *worker, const Decl *decl, const Type *result);
 
 // A compact, deep copy that refers to nothing in the original's arena, except `needs`.
 Body *body_copy(Arena *arena, const Body *body);
+// The same, with the lists that `body_pack` compresses in `lists`.
+Body body_detach(Arena *arena, Arena *lists, const Body *body);
 
 // Locals and places. Each of these gives the place; its `index` is the LocalId. A LOCAL_PARAM counts itself.
 PlaceId nir_local(Builder *b, LocalKind kind, const Type *type, Symbol name, Span span);

@@ -89,8 +89,8 @@ void remove_dead_code(Optimiser *o) {
         if (inst->op == OP_RETIRE && !usage_of(o, operand_of(o, inst, 0).index)->borrowed) *inst = (Inst){.op = OP_NOP};
     }
     for (LocalId i = 0; i < o->usage_len; i++) {
-        uint8_t *flags = &o->body->locals.at[i].flags;
-        *flags = (uint8_t)(o->usage[i].borrowed ? *flags | LOCAL_BORROWED : *flags & ~LOCAL_BORROWED);
+        uint16_t *flags = &o->body->locals.at[i].flags;
+        *flags = (uint16_t)(o->usage[i].borrowed ? *flags | LOCAL_BORROWED : *flags & ~LOCAL_BORROWED);
     }
 }
 
