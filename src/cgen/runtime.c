@@ -24,9 +24,15 @@ static void add_included_parts(Writer *w, PartNames *parts, Str text) {
     }
 }
 
+// The others have atomics, thread-locals, aligned data or the structs of POSIX.
+static bool suits_tinycc(const char *path) {
+    return !strcmp(path, "nova_rt_console.c") || !strcmp(path, "nova_rt_cstring.c");
+}
+
 static void add_file(Writer *w, CgenOutput *output, const char *path, Str text) {
     Arena *keep = w->worker->keep;
-    if (text.at) VEC_PUSH(keep, &output->files, (CFile){.path = str_copy(keep, str_from(path)).at, .text = text});
+    CFile file = {.path = str_copy(keep, str_from(path)).at, .text = text, .needs_system_cc = !suits_tinycc(path)};
+    if (text.at) VEC_PUSH(keep, &output->files, file);
 }
 
 void runtime_write(Writer *w, PartNames used, CgenOutput *output) {

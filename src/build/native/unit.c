@@ -103,8 +103,7 @@ void unit_restore(UnitContext *context, Unit *unit) {
     unit->has_foreign_header = !unit->generated;
     if (unit->generated) follow_includes(context, unit, unit->generated);
     // The system's headers hide attributes from TinyCC, so a type in the user's header could get another layout.
-    unit->is_tiny = toolchain->tiny.command.len && !unit->has_foreign_header && !unit->generated->needs_system_cc &&
-                    strncmp(unit->path, "nova_rt_", 8) != 0;
+    unit->is_tiny = toolchain->tiny.command.len && !unit->has_foreign_header && !unit->generated->needs_system_cc;
     unit->key = toolchain->system.identity;
     if (unit->is_tiny) digest_add_digest(&unit->key, toolchain->tiny.identity);
     digest_add_string(&unit->key, unit->path);
