@@ -24,7 +24,8 @@ static Str take(Str *record, size_t size) {
 uint64_t record_read_u64(Str *record) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && record->len; shift += 7) {
-        unsigned char byte = (unsigned char)take(record, 1).at[0];
+        unsigned char byte = (unsigned char)*record->at++;
+        record->len--;
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80) break;
     }

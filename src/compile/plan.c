@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 enum { COPIED_INSTRUCTION_LIMIT = 40, COPIED_CONSTANT_BYTES = 4096, COPIED_TEXT_BYTES = 256 };
-enum { DEBUG_COPIED_LIMIT = 8, DEBUG_INNER_LIMIT = 32, STEM_LIMIT = 100 };
+enum { DEBUG_COPIED_LIMIT = 8, DEBUG_INNER_LIMIT = 32, STEM_LIMIT = 100, NODES_PER_TASK = 1024 };
 
 typedef struct {
     Worker *worker;
@@ -142,12 +142,28 @@ typedef struct {
     const File *home;
     const File *user; // the only one, unless `has_many`
     bool has_many;
+    bool can_be_local, is_initialiser;
+    // An instance of a generic may go to the unit that uses it. If other functions did too, most of a program would
+    // end up in one unit.
+    bool stays_home;
 } Audience;
 
-// An instance of a generic may go to the unit that uses it. If other functions did too, most of a program would end up
-// in one unit.
-static bool stays_home(const Node *node, const Audience *audience) {
-    return audience->home && (!can_be_local(node->instance) || !node->instance->item.args.len);
+typedef struct {
+    const InstanceGraph *graph;
+    Audience *audiences; // by node
+} Survey;
+
+static void survey_task(Worker *worker, void *context, uint32_t index) {
+    const Survey *survey = context;
+    for (uint32_t i = index * NODES_PER_TASK; i < survey->graph->nodes.len && i < (index + 1) * NODES_PER_TASK; i++) {
+        const Node *node = survey->graph->nodes.at[i];
+        Audience *audience = &survey->audiences[i];
+        *audience = (Audience){.home = find_home(worker, node),
+                               .has_many = is_root(worker->program, node),
+                               .can_be_local = can_be_local(node->instance),
+                               .is_initialiser = is_initialiser(node)};
+        audience->stays_home = audience->home && (!audience->can_be_local || !node->instance->item.args.len);
+    }
 }
 
 // Says whether the audience grew.
@@ -160,33 +176,31 @@ static bool audience_join(Audience *audience, Audience more) {
 
 // By node. One that no root reaches has no audience. An initialiser's calls ran at compile time; only the functions
 // whose addresses it takes are needed.
-static Audience *find_audiences(Worker *worker, const InstanceGraph *graph) {
+static Audience *find_audiences(Compilation *compilation, Worker *worker) {
+    const InstanceGraph *graph = compilation->graph;
     Audience *audiences = ARENA_ARRAY(worker->scratch, Audience, graph->nodes.len);
+    compilation_run(compilation, (graph->nodes.len + NODES_PER_TASK - 1) / NODES_PER_TASK, survey_task,
+                    &(Survey){graph, audiences});
     VEC(const Node *) pending = {0};
-    for (uint32_t i = 0; i < graph->nodes.len; i++) {
-        if (!(audiences[i].has_many = is_root(worker->program, graph->nodes.at[i]))) continue;
-        audiences[i].home = find_home(worker, graph->nodes.at[i]);
-        VEC_PUSH(worker->scratch, &pending, graph->nodes.at[i]);
-    }
+    for (uint32_t i = 0; i < graph->nodes.len; i++)
+        if (audiences[i].has_many) VEC_PUSH(worker->scratch, &pending, graph->nodes.at[i]);
     while (pending.len) {
         const Node *node = VEC_POP(&pending);
         Audience from = audiences[node->index];
-        if (stays_home(node, &from)) from = (Audience){.user = from.home};
+        if (from.stays_home) from = (Audience){.user = from.home, .is_initialiser = from.is_initialiser};
         for (uint32_t i = 0; i < node->sites.len; i++) {
             const Site *site = &node->sites.at[i];
-            if (!site->callee || (site->kind == SITE_CALL && is_initialiser(node))) continue;
-            Audience *audience = &audiences[site->callee->index];
-            if (!audience->user && !audience->has_many) audience->home = find_home(worker, site->callee);
-            if (audience_join(audience, from)) VEC_PUSH(worker->scratch, &pending, site->callee);
+            if (!site->callee || (site->kind == SITE_CALL && from.is_initialiser)) continue;
+            if (audience_join(&audiences[site->callee->index], from)) VEC_PUSH(worker->scratch, &pending, site->callee);
         }
     }
     return audiences;
 }
 
 // A function that one unit uses is `static` there in a release build, so the C compiler knows all of its callers.
-static bool is_local(const Program *program, const Node *node, const Audience *audience) {
-    if (program->options.debug || audience->has_many || !can_be_local(node->instance)) return false;
-    return !stays_home(node, audience) || audience->user == audience->home;
+static bool is_local(const Program *program, const Audience *audience) {
+    if (program->options.debug || audience->has_many || !audience->can_be_local) return false;
+    return !audience->stays_home || audience->user == audience->home;
 }
 
 // The order of the graph follows the calls, and so would change with an edit to another file.
@@ -202,21 +216,27 @@ static int compare_units(const void *a, const void *b) {
     return strcmp((*(const PlannedUnit *const *)a)->path, (*(const PlannedUnit *const *)b)->path);
 }
 
-Plans plans_make(Worker *worker, const InstanceGraph *graph) {
+static void sort_task(Worker *worker, void *context, uint32_t index) {
+    (void)worker;
+    UnitPlan *plan = &((const Plans *)context)->units.at[index + 1]->plan;
+    qsort((void *)plan->instances.at, plan->instances.len, sizeof(Instance *), compare_instances);
+}
+
+Plans plans_make(Compilation *compilation, Worker *worker) {
+    const InstanceGraph *graph = compilation->graph;
     Planner planner = {.worker = worker};
     Plans *plans = &planner.plans;
     add_unit(&planner, "nova_entry.c")->plan.has_entry = true;
-    const Audience *audiences = find_audiences(worker, graph);
+    const Audience *audiences = find_audiences(compilation, worker);
     for (uint32_t i = 0; i < graph->nodes.len; i++) {
-        if (!audiences[i].home || is_local(worker->program, graph->nodes.at[i], &audiences[i])) continue;
+        bool is_reached = audiences[i].user || audiences[i].has_many;
+        if (!is_reached || !audiences[i].home || is_local(worker->program, &audiences[i])) continue;
         PlannedUnit *unit = unit_of_file(&planner, audiences[i].home);
         const Instance *instance = graph->nodes.at[i]->instance, *twin = opt_shared_twin(worker, instance);
         add_instance(&planner, unit, instance);
         if (twin) add_instance(&planner, unit, twin);
     }
     qsort((void *)(plans->units.at + 1), plans->units.len - 1, sizeof(PlannedUnit *), compare_units);
-    for (uint32_t i = 1; i < plans->units.len; i++)
-        qsort((void *)plans->units.at[i]->plan.instances.at, plans->units.at[i]->plan.instances.len, sizeof(Instance *),
-              compare_instances);
+    compilation_run(compilation, plans->units.len - 1, sort_task, plans);
     return *plans;
 }

@@ -6,6 +6,7 @@
 #ifndef NOVAC_COMPILE_PLAN_H
 #define NOVAC_COMPILE_PLAN_H
 #include "cgen/cgen.h"
+#include "compile/compile.h"
 #include "instance/graph.h"
 
 typedef struct {
@@ -19,6 +20,6 @@ typedef struct {
 } Plans;
 
 // Holds what the entry point, the exports and the initialisers can reach. In the worker's `keep`.
-Plans plans_make(Worker *worker, const InstanceGraph *graph);
+Plans plans_make(Compilation *compilation, Worker *worker);
 
 #endif

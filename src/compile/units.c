@@ -159,7 +159,7 @@ static CgenOutput add_support(Units *units, Worker *worker) {
 
 CgenOutput units_generate(Compilation *compilation, Worker *worker, const GenerateRequest *request) {
     Units *units = compilation->units = ARENA_NEW(worker->keep, Units);
-    *units = (Units){compilation, compilation->reuse, *request, .plans = plans_make(worker, compilation->graph)};
+    *units = (Units){compilation, compilation->reuse, *request, .plans = plans_make(compilation, worker)};
     CgenSetup *setup = &units->request.setup;
     setup->is_shared = is_shared;
     setup->runtime_file = runtime_file;

@@ -221,17 +221,37 @@ static bool deliver(Arena *arena, const NativeOptions *options, const char *link
     return options->is_object ? output_write_file(output, bytes, log) : output_write_executable(output, bytes, log);
 }
 
+typedef struct {
+    Arena *arena;
+    const Build *build;
+    const char *linked, *output;
+    Text *log;
+    bool is_delivered;
+} Delivery;
+
+// Replacing a large program and removing its objects take milliseconds each.
+static void delivery_task(void *context, uint32_t worker, uint32_t index) {
+    (void)worker;
+    Delivery *delivery = context;
+    const Build *build = delivery->build;
+    if (index == 0)
+        delivery->is_delivered =
+            deliver(delivery->arena, build->context.options, delivery->linked, delivery->output, delivery->log);
+    for (uint32_t i = 0; index == 1 && i < build->units.len; i++) remove(build->units.at[i].object);
+}
+
 bool native_build(Arena *arena, const NativeOptions *options, CFiles files, const char *output, StringVec *headers,
                   Text *log) {
     Build build;
     const char *linked =
         build_begin(arena, &build, options, files, log) ? build_program(arena, &build, "program", log) : NULL;
-    bool is_built = linked && deliver(arena, options, linked, output, log);
+    Delivery delivery = {arena, &build, linked, output, log, false};
+    if (linked) parallel_for(options->jobs, 2, delivery_task, &delivery);
     for (const Unit *unit = build.units.at; unit != NULL && unit < LIST_END(build.units); unit++)
         for (uint32_t i = 0; i < unit->headers.len; i++)
             VEC_PUSH(arena, headers, str_copy(arena, str_from(unit->headers.at[i])).at);
     build_end(&build);
-    return is_built;
+    return delivery.is_delivered;
 }
 
 bool native_run(Arena *arena, const NativeOptions *options, CFiles files, const char *name, StringVec arguments,
