@@ -50,11 +50,17 @@ typedef struct {
     atomic_uint next_item, next_worker;
 } Loop;
 
-static void *work(void *argument) {
-    Loop *loop = argument;
+static _Thread_local bool has_large_stack;
+
+static void work(Loop *loop) {
     uint32_t worker = atomic_fetch_add(&loop->next_worker, 1);
     for (uint32_t item; (item = atomic_fetch_add(&loop->next_item, 1)) < loop->count;)
         loop->task(loop->context, worker, item);
+}
+
+static void *start_worker(void *loop) {
+    has_large_stack = true;
+    work(loop);
     return NULL;
 }
 
@@ -66,8 +72,9 @@ void parallel_for(uint32_t jobs, uint32_t count, ParallelTask *task, void *conte
     pthread_attr_setstacksize(&attributes, WORKER_STACK_SIZE);
     pthread_t *threads = heap_resize(NULL, jobs * sizeof *threads);
     uint32_t started = 0;
-    while (started < jobs && pthread_create(&threads[started], &attributes, work, &loop) == 0) started++;
-    if (started == 0) work(&loop);
+    while (started + has_large_stack < jobs && pthread_create(&threads[started], &attributes, start_worker, &loop) == 0)
+        started++;
+    if (has_large_stack || started == 0) work(&loop);
     for (uint32_t i = 0; i < started; i++) pthread_join(threads[i], NULL);
     free(threads);
     pthread_attr_destroy(&attributes);

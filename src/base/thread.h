@@ -25,7 +25,8 @@ typedef void ParallelTask(void *context, uint32_t worker, uint32_t item);
 
 // Runs `task` for each item below `count`, starting them in order, and returns when all are done. `worker` is below
 // `jobs`, and no two tasks run with the same one at once. Even with one job, tasks run on a stack that is large
-// enough for any phase to recurse to the nesting limit; serial work gets one with a `count` of 1.
+// enough for any phase to recurse to the nesting limit; serial work gets one with a `count` of 1. A task that
+// starts a loop takes part in it, so a whole command is quickest as one task.
 void parallel_for(uint32_t jobs, uint32_t count, ParallelTask *task, void *context);
 
 // How many threads the machine runs at once; at least 1.

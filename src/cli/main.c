@@ -1,4 +1,5 @@
 // Picks the command and runs it.
+#include "base/thread.h"
 #include "cli/commands.h"
 
 #include <errno.h>
@@ -88,12 +89,27 @@ static int dispatch(Arena *arena, StringVec invocation, Text *log) {
     return arguments.help ? print_help(command) : command->run(arena, &arguments, log);
 }
 
+typedef struct {
+    Arena *arena;
+    StringVec words;
+    Text *log;
+    int status;
+} Invocation;
+
+static void dispatch_task(void *context, uint32_t worker, uint32_t index) {
+    (void)worker, (void)index;
+    Invocation *invocation = context;
+    invocation->status = dispatch(invocation->arena, invocation->words, invocation->log);
+}
+
 int main(int argc, char **argv) {
     Arena arena = {0};
     Text log = {0};
     StringVec words = {0};
     for (int i = 0; i < argc; i++) VEC_PUSH(&arena, &words, argv[i]);
-    int status = dispatch(&arena, words, &log);
+    Invocation invocation = {&arena, words, &log, STATUS_OK};
+    parallel_for(1, 1, dispatch_task, &invocation);
+    int status = invocation.status;
     if (fflush(stdout) != 0 || ferror(stdout)) {
         log_error(&log, "cannot write to standard output: %s", strerror(errno));
         status = STATUS_ERRORS;
