@@ -37,12 +37,12 @@ class Bench:
         self.run(*command)
         return time.perf_counter() - start
 
-    def measure(self, *command: Word, runs: int = 5) -> Measurement:
+    def measure(self, *command: Word, runs: int = 5, long_seconds: float = LONG_SECONDS) -> Measurement:
         """The median wall time of the whole process, after a first run that finds its peak memory."""
         # A child of this process would start with its high-water mark, so GNU time stands between.
         report = self.folder / 'peak-memory'
         seconds = self.seconds('time', '-f', '%M', '-o', report, *command)
-        if seconds < LONG_SECONDS:
+        if seconds < long_seconds:
             seconds = statistics.median(self.seconds(*command) for _ in range(runs))
         return Measurement(seconds, int(report.read_text()) * 1024 / 1e6)
 

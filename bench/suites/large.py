@@ -1,4 +1,5 @@
 """Two other large programs: two million lines in 40 packages, and one full of generics, beside its Rust twin."""
+import math
 import re
 import shutil
 import sys
@@ -46,7 +47,7 @@ def show_scaling(bench: Bench) -> None:
     small_lines, large_lines = (count_lines((bench.folder / name).rglob('*.nova')) for name in ('nova', 'all'))
     growth, rows = large_lines / small_lines, []
     for name, command in COMMANDS.items():
-        small, large = (bench.measure(bench.novac, *command, '--no-cache', program, runs=3)
+        small, large = (bench.measure(bench.novac, *command, '--no-cache', program, runs=3, long_seconds=math.inf)
                         for program in ('nova', f'all/p{PACKAGE_COUNT - 1}'))
         time, memory = large.seconds / small.seconds / growth, large.peak_megabytes / small.peak_megabytes / growth
         rows.append([name, f'{large.seconds:.2f}', f'{time:.2f}', verdict(time, 1.3), f'{large.peak_megabytes:.0f}',

@@ -151,7 +151,8 @@ static void instances_task(Worker *worker, void *context, uint32_t index) {
     (void)index;
     InstanceGraph *graph = instance_graph_collect(worker, run_parallel, context);
     ((Compilation *)context)->graph = graph;
-    worker->program->hides_capacity = !reads_capacity(graph);
+    const Options *options = &worker->program->options;
+    if (!options->debug && !options->only_checks) worker->program->hides_capacity = !reads_capacity(graph);
 }
 
 static bool run_over_graph(Compilation *compilation, WorkerTask *task, void *context) {

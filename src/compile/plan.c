@@ -232,7 +232,8 @@ Plans plans_make(Compilation *compilation, Worker *worker) {
         bool is_reached = audiences[i].user || audiences[i].has_many;
         if (!is_reached || !audiences[i].home || is_local(worker->program, &audiences[i])) continue;
         PlannedUnit *unit = unit_of_file(&planner, audiences[i].home);
-        const Instance *instance = graph->nodes.at[i]->instance, *twin = opt_shared_twin(worker, instance);
+        const Instance *instance = graph->nodes.at[i]->instance;
+        const Instance *twin = worker->program->options.debug ? NULL : opt_shared_twin(worker, instance);
         add_instance(&planner, unit, instance);
         if (twin) add_instance(&planner, unit, twin);
     }

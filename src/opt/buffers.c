@@ -195,9 +195,8 @@ void place_buffers(Optimiser *o) {
 const Instance *opt_shared_twin(Worker *worker, const Instance *instance) {
     Optimiser o = {.worker = worker, .options = &worker->program->options};
     const Decl *decl = instance->item.decl;
-    if (o.options->debug || o.options->no_placement || !decl_in_library(decl) || !DECL_IS(decl, NOINLINE) ||
-        instance->item.args.len != 1 || !is_library_type(instance->item.args.at[0], "SystemHeap") ||
-        !is_library_named(decl->parent, "Storage"))
+    if (o.options->no_placement || !decl_in_library(decl) || !DECL_IS(decl, NOINLINE) || instance->item.args.len != 1 ||
+        !is_library_type(instance->item.args.at[0], "SystemHeap") || !is_library_named(decl->parent, "Storage"))
         return NULL;
     const Type *allocator = type_adt(worker->program, library_decl(&o, "StackFirstHeap"), (TypeList){0});
     return instance_of(worker, (ItemRef){decl, {&allocator, 1}});

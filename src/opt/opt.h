@@ -6,7 +6,7 @@
 // Rewrites, in the worker's scratch, a body that `instance_body` made for `instance`. It stays concrete NIR.
 void opt_body(Worker *worker, const Instance *instance, Body *body);
 
-// What the optimiser may call in place of the instance, if that is large enough to share between units; else NULL.
+// What a release build may call in place of the instance, if that is large enough to share between units; else NULL.
 const Instance *opt_shared_twin(Worker *worker, const Instance *instance);
 
 #endif

@@ -60,17 +60,25 @@ static bool tiny_can_serve(const NativeOptions *options) {
            !options->is_object && strcmp(host.architecture, "x86_64") == 0 && strcmp(host.system, "linux") == 0;
 }
 
+static Str search_dirs(Arena *arena, const NativeOptions *options, const Compiler *tiny) {
+    Str known;
+    if (cache_get(&options->cache, arena, tiny->identity, &known)) return known;
+    Text output = {0};
+    ProcessResult result = process_capture((const char *[]){tiny->command.at[0], "-print-search-dirs", NULL}, &output);
+    bool is_whole = !result.error && !result.status && str_find(text_str(&output), STR("libtcc1.a")) < output.len;
+    if (is_whole) cache_put(&options->cache, tiny->identity, text_str(&output));
+    return text_finish(&output, arena);
+}
+
 static void find_tiny(Arena *arena, const NativeOptions *options, StringVec words, Toolchain *toolchain) {
     if (!tiny_can_serve(options) || !process_find(arena, words.at[0])) return;
     const char *strict = "-Werror=implicit-function-declaration"; // so that it refuses a builtin that it lacks
-    Text output = {0};
-    process_capture((const char *[]){words.at[0], "-print-search-dirs", NULL}, &output);
-    for (Str rest = text_finish(&output, arena); rest.len;) {
+    Compiler tiny = compiler_from(arena, options, words, (StringVec){.at = &strict, .len = 1});
+    for (Str rest = search_dirs(arena, options, &tiny); rest.len;) {
         Str line = str_trim(str_split(&rest, '\n'));
         if (str_ends_with(line, STR("libtcc1.a"))) toolchain->tiny_library = str_copy(arena, line).at;
     }
-    if (toolchain->tiny_library && file_info(toolchain->tiny_library).kind == FILE_REGULAR)
-        toolchain->tiny = compiler_from(arena, options, words, (StringVec){.at = &strict, .len = 1});
+    if (toolchain->tiny_library && file_info(toolchain->tiny_library).kind == FILE_REGULAR) toolchain->tiny = tiny;
 }
 
 // For a bare target clang would hand the link to this machine's gcc, so the linker is called directly.

@@ -1,5 +1,6 @@
 #include "build/native/unit.h"
 #include "build/depfile.h"
+#include "build/native/tiny_object.h"
 #include "build/output.h"
 
 typedef enum { INPUT_GENERATED, INPUT_SYSTEM, INPUT_USER, INPUT_CANDIDATE } InputKind;
@@ -187,13 +188,16 @@ static void record_inputs(Recorder *recorder, const char *depfile) {
     record_write_u64(&recorder->entry, 0);
 }
 
-static void store(UnitContext *context, Unit *unit, const char *depfile) {
+// Stores the object that a compiler has just written, and says whether it is whole. `depfile` is NULL for TinyCC.
+static bool accept_object(UnitContext *context, Unit *unit, const char *depfile) {
     Recorder recorder = {.context = context, .unit = unit};
     Arena arena = {0};
     Str object = STR("");
     recorder.is_doubtful = file_read(&arena, unit->object, SIZE_MAX, &object) != 0;
+    if (!depfile && !tiny_object_is_whole(object)) return arena_free(&arena), false;
     unit->object_digest = digest_of(object);
     text_append(&recorder.entry, object);
+    if (!depfile && context->options->cache.folder) tiny_object_bind_calls(recorder.entry.at);
     record_inputs(&recorder, depfile);
     record_write_digest(&recorder.entry, unit->object_digest);
     record_write_str(&recorder.entry, text_str(&unit->messages));
@@ -201,6 +205,7 @@ static void store(UnitContext *context, Unit *unit, const char *depfile) {
     if (!recorder.is_doubtful) cache_put(&context->options->cache, unit->key, text_str(&recorder.entry));
     text_free(&recorder.entry);
     arena_free(&arena);
+    return true;
 }
 
 // `depfile` is NULL for TinyCC.
@@ -219,32 +224,17 @@ static bool run_compiler(const UnitContext *context, Unit *unit, const char *sou
     return toolchain_run(arena, command, arena_printf(arena, "compile `%s`", unit->path), &unit->messages);
 }
 
-// TinyCC does not notice a full disk. It writes the table of sections last, so a whole ELF file ends with that.
-static bool is_whole_object(const char *path) {
-    enum { TABLE_AT = 40, COUNT_AT = 60, SECTION_SIZE = 64 };
-    Arena arena = {0};
-    Str bytes = {0};
-    uint64_t table = 1;
-    uint16_t count = 0;
-    if (file_read(&arena, path, SIZE_MAX, &bytes) == 0 && bytes.len >= SECTION_SIZE) {
-        memcpy(&table, bytes.at + TABLE_AT, sizeof table);
-        memcpy(&count, bytes.at + COUNT_AT, sizeof count);
-    }
-    arena_free(&arena);
-    return table + (uint64_t)count * SECTION_SIZE == bytes.len;
-}
-
 void unit_compile(UnitContext *context, Unit *unit) {
     Arena *arena = &unit->arena;
     const char *source =
         unit->generated ? path_join(arena, context->sources, unit->path) : path_operand(arena, unit->path);
     if (unit->generated && !output_write_file(source, unit->generated->text, &unit->messages)) return;
-    unit->is_built = unit->is_tiny && run_compiler(context, unit, source, NULL) && is_whole_object(unit->object);
+    bool suits_tiny = unit->is_tiny && run_compiler(context, unit, source, NULL);
     unit->messages.len = 0;
     if (interrupt_is_pending()) return;
-    const char *depfile = unit->is_built ? NULL : arena_printf(arena, "%s.d", unit->object);
-    if (depfile) unit->is_built = run_compiler(context, unit, source, depfile);
-    if (unit->is_built) store(context, unit, depfile);
+    const char *depfile = arena_printf(arena, "%s.d", unit->object);
+    unit->is_built = (suits_tiny && accept_object(context, unit, NULL)) ||
+                     (run_compiler(context, unit, source, depfile) && accept_object(context, unit, depfile));
 }
 
 void units_compile_together(UnitContext *context, Unit *const *units, uint32_t count) {
@@ -265,8 +255,7 @@ void units_compile_together(UnitContext *context, Unit *const *units, uint32_t c
     for (uint32_t i = 0; is_built && i < count; i++) {
         const char *made =
             arena_printf(arena, "%s/%.*so", context->sources, (int)strlen(units[i]->path) - 1, units[i]->path);
-        units[i]->is_built = file_rename(made, units[i]->object) == 0 && is_whole_object(units[i]->object);
-        if (units[i]->is_built) store(context, units[i], NULL);
+        units[i]->is_built = file_rename(made, units[i]->object) == 0 && accept_object(context, units[i], NULL);
     }
 }
 
