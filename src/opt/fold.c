@@ -1,4 +1,4 @@
-// Decides the branches that an instance's type arguments settle, such as those on `needsDrop<T>()`.
+// Decides the branches that type arguments settle, such as those on `needsDrop<T>()`, or an inlined call's literals.
 #include "nir/tidy.h"
 #include "opt/state.h"
 
@@ -62,7 +62,7 @@ static void rewrite_branches(Optimiser *o, const Value *const *conditions) {
 }
 
 void fold_branches(Optimiser *o) {
-    if (!o->instance->item.args.len) return;
+    if (!o->instance->item.args.len && !o->changed) return;
     const Value **conditions = NULL; // by instruction
     for (uint32_t i = 0; i < o->body->insts.len; i++) fold_condition(o, inst_at(o, i));
     for (uint32_t i = 0; i < o->body->insts.len; i++) {

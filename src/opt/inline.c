@@ -412,6 +412,7 @@ static void inline_into(Inliner *inliner) {
     if (!restarted) return;
     usage_count(o);
     remove_dead_code(o);
+    fold_branches(o);
 }
 
 void inline_calls(Optimiser *o) {
