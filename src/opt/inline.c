@@ -109,12 +109,13 @@ static const Callee *callee_prepare(Inliner *inliner, const Instance *instance, 
     return callee;
 }
 
-// A function of the library that is inlined into the library's others, and into glue.
-static bool is_layer(const Callee *callee) {
+// A function of the library that is inlined into the library's others, and into glue. In a release build one with a
+// branch is left to the C compiler, which would otherwise find its caller too large to inline.
+static bool is_layer(const Options *options, const Callee *callee) {
     const Body *body = callee->body;
     if (!body || callee->has_loop) return false;
-    return DECL_IS(body->decl, INLINE) ? body->insts.len <= LAYER_SIZE
-                                       : callee->is_straight && body->insts.len <= WRAPPER_SIZE;
+    if (callee->is_straight && body->insts.len <= WRAPPER_SIZE) return true;
+    return options->debug && DECL_IS(body->decl, INLINE) && body->insts.len <= LAYER_SIZE;
 }
 
 static const Callee *library_callee(Inliner *inliner, const Instance *instance) {
@@ -124,8 +125,8 @@ static const Callee *library_callee(Inliner *inliner, const Instance *instance) 
     Callee *callee = arena_copy(keep, callee_prepare(inliner, instance, true), sizeof *callee);
     callee->meets_cycle |= !callee->is_ready;
     const Body *body = callee->body;
-    bool has_use =
-        body && !callee->meets_cycle && (is_layer(callee) || (callee->is_leaf && body->insts.len <= LOOP_LEAF_SIZE));
+    bool has_use = body && !callee->meets_cycle &&
+                   (is_layer(inliner->o->options, callee) || (callee->is_leaf && body->insts.len <= LOOP_LEAF_SIZE));
     callee->body = has_use ? body_copy(keep, body) : NULL;
     callee->usage = callee->body ? arena_copy(keep, callee->usage, body->locals.len * sizeof(Usage)) : NULL;
     atomic_store_explicit(&((Instance *)instance)->callee, callee, memory_order_release);
@@ -181,7 +182,7 @@ static const Callee *choose(Inliner *inliner, const Inst *call) {
     const Callee *callee = is_library_function(decl) && !adapts ? library_callee(inliner, instance)
                                                                 : callee_prepare(inliner, instance, false);
     inliner->meets_cycle |= callee->meets_cycle;
-    if (flattens && !adapts && is_layer(callee)) return callee;
+    if (flattens && !adapts && is_layer(o->options, callee)) return callee;
     return is_worth_inlining(callee, adapts ? ADAPTER_SIZE : limit) ? callee : NULL;
 }
 
