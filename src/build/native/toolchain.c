@@ -138,6 +138,10 @@ bool toolchain_find(Arena *arena, const NativeOptions *options, Toolchain *toolc
     strings_add_words(arena, &flags, options->is_release ? "-O2 -ftree-vectorize" : "-O0");
     // A short loop that straddles two fetch blocks can take half as long again.
     if (options->is_release && !options->is_freestanding) strings_add_words(arena, &flags, "-falign-loops=64");
+    // These processors reorder instructions themselves, and gcc's pass for it is a twentieth of its time.
+    if (options->is_release && !options->target && strcmp(target_host().architecture, "x86_64") == 0 &&
+        names_program(arena, words, "gcc") && !names_program(arena, words, "clang"))
+        strings_add_words(arena, &flags, "-fno-schedule-insns2");
     if (options->has_debug_info) strings_add_words(arena, &flags, "-g");
     strings_add_all(arena, &flags, toolchain_required_flags(arena, options));
     toolchain->system = compiler_from(arena, options, words, flags);
