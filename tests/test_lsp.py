@@ -213,6 +213,8 @@ def test_completion_through_owners_and_in_unclosed_code(t):
             ('impl Size {\n    fn double(borrow this) { this.|', ['width']),
             ('struct Word<region text> { letters: StringView<tex|>; }', ['text']),
             ('fn f(size: Size) { size.| }', ['width']),
+            ('fn f(size: Size) { consume((1, 2; let same = size; same.| }', ['width']),
+            ('fn f(size: Size) {\n    if (true) { }\n    consume(1,\n    let same = size;\n    same.|\n}', ['width']),
             ('fn f() { let c = Co| }', ['Colour']),
             ('fn f() { let si| }', []),
         ]:

@@ -10,14 +10,20 @@ typedef struct {
     uint32_t type_arguments; // the name before the latest `<` inside it
     TokenKind keyword;       // for a `(`, the token before it; TOKEN_MATCH for the `{` of a match's arms
     bool is_past_pattern;    // its current arm has a `=>`
+    uint32_t statement;      // for a `{`, where its current statement starts
 } Opening;
+
+typedef struct {
+    uint32_t start, end;
+} Stretch;
 
 typedef struct {
     Arena *arena;
     Str text;
-    VEC(Opening) open; // the first is the file
-    Token before[2];   // the latest token, and the one before
-    TokenKind closed;  // the keyword of the `(` that the latest `)` closed
+    VEC(Opening) open;   // the first is the file
+    VEC(Stretch) broken; // statements that left a `(` open
+    Token before[2];     // the latest token, and the one before
+    TokenKind closed;    // the keyword of the `(` that the latest `)` closed
     bool is_in_heading;
     uint32_t body_depth;  // how many openings are outside the enclosing body; 0 outside any
     uint32_t indentation; // of the line of the enclosing function's `fn`
@@ -97,9 +103,36 @@ static void scan_item(Scanner *s, Token token) {
     }
 }
 
+static bool starts_line(const Scanner *s, Token token) {
+    uint32_t at = token.start;
+    while (at && char_is_blank(s->text.at[at - 1])) at--;
+    return at && char_is_newline(s->text.at[at - 1]);
+}
+
+// A token that no parentheses can hold shows that the statement which opened them was left unfinished.
+static void follow_statements(Scanner *s, Token token) {
+    bool ends = token.kind == TOKEN_SEMICOLON;
+    bool begins = token.kind == TOKEN_LET || token.kind == TOKEN_RETURN || token.kind == TOKEN_WHILE ||
+                  token.kind == TOKEN_FOR || token.kind == TOKEN_USING;
+    uint32_t depth = s->open.len;
+    while ((ends || begins) && s->open.at[depth - 1].opener == TOKEN_OPEN_PAREN) depth--;
+    Opening *block = &s->open.at[depth - 1];
+    if (block->opener != TOKEN_OPEN_BRACE) return;
+    if (depth < s->open.len) {
+        if (!ends && !starts_line(s, token)) return;
+        VEC_PUSH(s->arena, &s->broken, (Stretch){block->statement, ends ? token.end : token.start});
+        s->open.len = depth;
+        block->statement = token.start;
+    }
+    TokenKind before = s->before[0].kind;
+    if (before == TOKEN_OPEN_BRACE || before == TOKEN_SEMICOLON ||
+        (before == TOKEN_CLOSE_BRACE && starts_line(s, token)))
+        block->statement = token.start;
+}
+
 static void scan_token(Scanner *s, Token token) {
     if (s->body_depth && begins_item(s, token)) s->open.len = s->body_depth, s->body_depth = 0;
-    if (!s->body_depth) scan_item(s, token);
+    (s->body_depth ? follow_statements : scan_item)(s, token);
     Opening *top = &VEC_LAST(&s->open);
     switch (token.kind) {
     case TOKEN_OPEN_PAREN: open_parenthesis(s); break;
@@ -221,6 +254,9 @@ Repair repair_at(Arena *arena, Str text, uint32_t cursor, bool keeps_name) {
     }
     Text out = {0};
     text_append(&out, str_slice(text, 0, repair.name_start));
+    for (uint32_t i = 0; i < s.broken.len; i++)
+        for (uint32_t at = s.broken.at[i].start; at < s.broken.at[i].end; at++)
+            if (!char_is_newline(out.at[at])) out.at[at] = ' ';
     Token name = lexer_next(text, repair.name_start);
     bool has_name = name.start == repair.name_start && (name.kind == TOKEN_NAME || name.kind == TOKEN_THIS);
     text_append(&out, keeps_name && has_name ? str_slice(text, name.start, name.end) : STR(REPAIR_PLACEHOLDER));

@@ -1,7 +1,7 @@
 // Makes half-written code parse, so that the checker reaches the name under the cursor.
 //
-// The enclosing body is cut at the cursor and closed. Nothing before the cursor moves, and what follows
-// the body keeps its line.
+// The enclosing body is cut at the cursor and closed, and a statement that left a `(` open is blanked. Nothing before
+// the cursor moves, and what follows the body keeps its line.
 #ifndef NOVAC_TOOLS_ANALYSIS_REPAIR_H
 #define NOVAC_TOOLS_ANALYSIS_REPAIR_H
 #include "base/text.h"
