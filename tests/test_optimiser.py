@@ -76,6 +76,20 @@ def test_a_deferred_check_with_a_fixed_term_is_exact_at_the_edges(t):
                          f'{item} + {sign} * {term}')
 
 
+def test_an_element_is_read_after_the_check_that_proves_its_index(t):
+    """C may evaluate the two sides of an operator, or a call's arguments, in either order."""
+    source = t.write('order.nova', """
+        @noinline fn pair(a: usize, b: usize) -> usize => a ^ b;
+        @noinline fn byProduct(a: u8, items: borrow [usize; 3]) -> usize => (a * 100) as usize ^ items[a as usize];
+        @noinline fn byDifference(items: Slice<usize>) -> usize => pair(items.length - 1, items[0]);
+        fn main() { Console.writeLine(byProduct(2, [1, 2, 3]) + byDifference([4])); }""")
+    report = t.novac('build', source, '--emit', 'c', '-o', 'c', '--explain-bounds-checks').expect_status(0).stderr
+    expect_equal(report.count('bounds check removed'), 2)
+    bodies = re.findall(r'nvf_by\w+\(.*\{\n((?: .*\n)+)', (t.folder / 'c/main.c').read_text())
+    expect_equal([re.findall(r'nv_mul|nv_sub|;|\[', body)[:3] for body in bodies],
+                 [['nv_mul', ';', '['], ['nv_sub', ';', '[']])
+
+
 RECURRENCES = ['(x ^ y) % 13', 'y % 13', 'y & 12', 'x / 2', 'x >> 1', 'y / 2', '12', 'x + 1']
 
 

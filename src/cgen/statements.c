@@ -109,15 +109,24 @@ static bool mentions(const Function *f, PlaceId id, LocalId local) {
     return false;
 }
 
-// Whether the action of the pending `local` would race with what the instruction reads, or with its own action.
+static bool is_indexed(const Function *f, PlaceId id) {
+    for (; id; id = f->body->places.at[id].parent)
+        if (f->body->places.at[id].kind == PLACE_INDEX) return true;
+    return false;
+}
+
+// Whether the action of the pending `local` would race with what the instruction reads, or with its own action. A
+// pending check may be the reason why an index needs none.
 static bool action_races(const Function *f, LocalId local) {
     const Inst *inst = f->inst;
     bool is_call = f->variables[local].traits.action == ACTION_CALL;
     if (inst->dest && (mentions(f, inst->dest, local) || (is_call && path_of(f, inst->dest, false).reads_memory)))
         return true;
-    for (uint32_t i = 0; is_call && i < inst->operand_count; i++) {
+    if (is_indexed(f, inst->dest)) return true;
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
         if (operand_at(f, i).kind == OPERAND_LITERAL) continue;
-        if (path_of(f, operand_at(f, i).index, reads_operand(inst, i)).reads_memory) return true;
+        if (is_indexed(f, operand_at(f, i).index)) return true;
+        if (is_call && path_of(f, operand_at(f, i).index, reads_operand(inst, i)).reads_memory) return true;
     }
     return false;
 }

@@ -69,8 +69,10 @@ bool may_panic(const Body *body, const Inst *inst) {
 
 static bool is_dead(const Optimiser *o, const Inst *inst) {
     const Usage *usage = inst->op == OP_NOP ? NULL : usage_of(o, inst->dest);
-    if (!usage || usage->reads || o->body->locals.at[place_of(o, inst->dest)->index].kind != LOCAL_TEMPORARY)
-        return false;
+    if (!usage || usage->reads) return false;
+    LocalKind kind = (LocalKind)o->body->locals.at[place_of(o, inst->dest)->index].kind;
+    // A debugger shows the users' variables.
+    if (kind != LOCAL_TEMPORARY && (kind != LOCAL_VARIABLE || !decl_in_library(o->body->decl))) return false;
     if (inst->op == OP_CALL || inst->op == OP_CALL_VALUE) return is_pure_call(o->body, inst);
     return !may_panic(o->body, inst);
 }
