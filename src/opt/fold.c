@@ -18,13 +18,20 @@ static const Value *known_value(const Optimiser *o, Operand operand) {
     return value->kind == VALUE_INT && (type_is_integer(value->type) || value->type->kind == TYPE_BOOL) ? value : NULL;
 }
 
+static bool comparison_holds(BinaryOp op, const Value *left, const Value *right) {
+    bool is_less = type_is_signed(left->type) ? (int64_t)left->bits < (int64_t)right->bits : left->bits < right->bits;
+    if (is_less) return op == BINARY_NOT_EQUAL || op == BINARY_LESS || op == BINARY_LESS_EQUAL;
+    if (left->bits == right->bits) return op == BINARY_EQUAL || op == BINARY_LESS_EQUAL || op == BINARY_GREATER_EQUAL;
+    return op == BINARY_NOT_EQUAL || op == BINARY_GREATER || op == BINARY_GREATER_EQUAL;
+}
+
 static void fold_condition(Optimiser *o, Inst *inst) {
     bool negates = inst->op == OP_UNARY && inst->kind == UNARY_NOT;
-    bool compares = inst->op == OP_BINARY && (inst->kind == BINARY_EQUAL || inst->kind == BINARY_NOT_EQUAL);
+    bool compares = inst->op == OP_BINARY && inst->kind >= BINARY_EQUAL;
     const Value *left = negates || compares ? known_value(o, operand_of(o, inst, 0)) : NULL;
     const Value *right = left && compares ? known_value(o, operand_of(o, inst, 1)) : left;
     if (!right) return;
-    bool holds = negates ? !left->bits : (left->bits == right->bits) == (inst->kind == BINARY_EQUAL);
+    bool holds = negates ? !left->bits : comparison_holds((BinaryOp)inst->kind, left, right);
     usage_adjust(o, inst, -1);
     o->body->operands.at[inst->first_operand] = nir_bool(&o->b, holds);
     inst->op = OP_USE;
@@ -61,8 +68,7 @@ static void rewrite_branches(Optimiser *o, const Value *const *conditions) {
     }
 }
 
-void fold_branches(Optimiser *o) {
-    if (!o->instance->item.args.len && !o->changed) return;
+static bool fold_once(Optimiser *o) {
     const Value **conditions = NULL; // by instruction
     for (uint32_t i = 0; i < o->body->insts.len; i++) fold_condition(o, inst_at(o, i));
     for (uint32_t i = 0; i < o->body->insts.len; i++) {
@@ -71,10 +77,18 @@ void fold_branches(Optimiser *o) {
         if (condition && !conditions) conditions = ARENA_ARRAY(o->arena, const Value *, o->body->insts.len);
         if (condition) conditions[i] = condition;
     }
-    if (!conditions) return;
+    if (!conditions) return false;
     rewrite_branches(o, conditions);
     nir_tidy(o->worker, o->body);
     o->changed = true;
     usage_count(o);
     remove_dead_code(o);
+    return true;
+}
+
+// The result of a `&&` is a constant only once its own branch has gone.
+void fold_branches(Optimiser *o) {
+    enum { ROUND_LIMIT = 3 };
+    bool may_fold = o->instance->item.args.len || o->changed;
+    for (int round = 0; may_fold && round < ROUND_LIMIT; round++) may_fold = fold_once(o);
 }
