@@ -8,7 +8,7 @@ static bool is_c_string(const Type *type) {
 static bool is_thin_pointer(Writer *w, const Type *type) { return ctype_of(w, type)->form == FORM_POINTER; }
 
 const char *boundary_type(Writer *w, const Type *type) {
-    if (ctype_of(w, type)->mixes_registers) w->entity->defeats_tinycc = true;
+    if (ctype_of(w, type)->trips_tinycc) w->entity->defeats_tinycc = true;
     if (is_c_string(type)) return "char *";
     if (!is_thin_pointer(w, type)) return type_mention(w, type);
     const Type *pointee = type->args.at[0];

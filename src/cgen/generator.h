@@ -213,8 +213,8 @@ struct CType {
     const char *name;
     Form form;
     bool is_scalar;
-    bool mixes_registers; // a small aggregate with a float, which TinyCC passes in a way of its own
-    bool is_indirect;     // see `is_large`
+    bool trips_tinycc; // a small aggregate that TinyCC passes or returns wrongly in registers
+    bool is_indirect;  // see `is_large`
     const Layout *layout;
     Entity *named, *complete; // what a unit needs to name the type, and to use a value of it; either may be NULL
 };

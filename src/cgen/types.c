@@ -132,6 +132,12 @@ static bool holds_float(Worker *worker, const Type *type) {
     return type_is_float(type);
 }
 
+// TinyCC picks the wrong registers for a struct with a float. It stores a returned one as whole registers, which
+// overwrites the next variable unless the size is a power of two.
+static bool tinycc_mishandles_in_registers(Worker *worker, const Type *type, uint64_t size) {
+    return size <= 16 && ((size & (size - 1)) != 0 || holds_float(worker, type));
+}
+
 const CType *ctype_find(Writer *w, const Type *type) {
     Generator *generator = w->generator;
     CType c = {.key = type};
@@ -142,9 +148,9 @@ const CType *ctype_find(Writer *w, const Type *type) {
     c.canonical = canonical(w, type);
     c.layout = layout_of(w->worker, type);
     c.form = form_of(w, type, c.layout);
-    c.mixes_registers = c.form >= FORM_ARRAY && c.layout->size <= 16 && holds_float(w->worker, type);
+    c.trips_tinycc = c.form >= FORM_ARRAY && tinycc_mishandles_in_registers(w->worker, type, c.layout->size);
     c.is_indirect =
-        c.layout->size > LARGE_SIZE || c.layout->align > 16 || (c.mixes_registers && w->worker->program->options.debug);
+        c.layout->size > LARGE_SIZE || c.layout->align > 16 || (c.trips_tinycc && w->worker->program->options.debug);
     describe(w, &c);
     if (generator->scope == SCOPE_PROGRAM)
         return intern_table_intern(&generator->type_table, type->hash, &c, ctype_equal, ctype_create);
