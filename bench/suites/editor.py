@@ -63,8 +63,7 @@ def show_latencies(client: Client, path: Path, unit: float) -> None:
 
 def resident_megabytes(client: Client) -> float:
     """Of the server, which is the child of `novac lsp`."""
-    pid = client.process.pid
-    server = Path(f'/proc/{pid}/task/{pid}/children').read_text().split()[0]
+    server = ''.join(path.read_text() for path in Path(f'/proc/{client.process.pid}/task').glob('*/children')).strip()
     return int(Path(f'/proc/{server}/status').read_text().split('VmRSS:')[1].split()[0]) * 1024 / 1e6
 
 

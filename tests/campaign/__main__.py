@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import random
+import resource
 import sys
 import tempfile
 import time
@@ -14,6 +15,7 @@ from . import crossing, differential, mutation, opinion
 from .bench import Bench, Crash
 
 ROOT = Path(__file__).resolve().parents[2]
+LARGEST_FILE = 128 << 20  # ends a miscompiled program that prints for ever
 ROUNDS = {'crossing': (crossing, 2000), 'opinion': (opinion, 400), 'mutation': (mutation, 2000),
           'differential': (differential, 100)}
 
@@ -55,6 +57,7 @@ def run_round(arguments, name, seed):
 
 def main():
     arguments = parse_arguments()
+    resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
     counts, lengths, deadline = Counter(faults=0), [], time.monotonic() + arguments.seconds
     for seed in itertools.count(arguments.seed):
         for name in arguments.names or ROUNDS:

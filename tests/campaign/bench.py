@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,13 +97,17 @@ class Bench:
 
     def run(self, *command, timeout=120, env=None):
         environment = {**os.environ, 'XDG_CACHE_HOME': str(self.folder / 'cache'), **(env or {})}
-        try:
-            done = subprocess.run([str(word) for word in command], stdin=subprocess.DEVNULL, capture_output=True,
-                                  cwd=self.folder, env=environment, timeout=timeout, check=False)
-        except subprocess.TimeoutExpired:
-            return Outcome(TIMED_OUT, '', f'still ran after {timeout} s')
+        with tempfile.TemporaryFile() as output:
+            try:
+                done = subprocess.run([str(word) for word in command], stdin=subprocess.DEVNULL, stdout=output,
+                                      stderr=subprocess.PIPE, cwd=self.folder, env=environment, timeout=timeout,
+                                      check=False)
+            except subprocess.TimeoutExpired:
+                return Outcome(TIMED_OUT, '', f'still ran after {timeout} s')
+            output.seek(0)
+            printed = output.read()
         status = done.returncode if done.returncode >= 0 else 128 - done.returncode
-        return Outcome(status, done.stdout.decode(errors='replace'), done.stderr.decode(errors='replace'))
+        return Outcome(status, printed.decode(errors='replace'), done.stderr.decode(errors='replace'))
 
     def errors(self, source):
         """The (line, code) of each error that `novac check` finds."""
